@@ -1,0 +1,1 @@
+"""Audits: what an IFU means for the fork, beyond its conflicts."""

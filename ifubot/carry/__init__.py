@@ -1,0 +1,1 @@
+"""What the fork carries: its patch series and the ledger of its commits."""

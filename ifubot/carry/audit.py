@@ -1,0 +1,5 @@
+from ifubot.review import Merged, Remarks
+
+
+def review(merged: Merged) -> Remarks:
+    return ()

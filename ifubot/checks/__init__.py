@@ -1,0 +1,1 @@
+"""Checks: what a merged file or tree has wrong that neither parent had."""

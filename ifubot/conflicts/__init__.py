@@ -1,0 +1,1 @@
+"""Git's account of a merge as values, with the histories behind it."""

@@ -1,0 +1,49 @@
+"""The two histories of a merge. Each fact is read from git once, when a stage first asks."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from ifubot.errors import InputError
+from ifubot.git import Repository
+from ifubot.model import Change, Commit
+
+
+def _by_old_path(changes: Iterable[Change]) -> dict[str, Change]:
+    return {change.old_path: change for change in changes}
+
+
+@dataclass(frozen=True)
+class Sides:
+    repo: Repository
+    fork: str
+    upstream: str
+
+    @cached_property
+    def base(self) -> str:
+        """The merge base; the newest, where there are several."""
+        if bases := self.repo.merge_bases(self.fork, self.upstream):
+            return bases[0]
+        raise InputError(
+            f"The fork ({self.fork[:12]}) and upstream ({self.upstream[:12]}) share no history. "
+            "Check that --upstream and --upstream-repo name the project that was forked."
+        )
+
+    @cached_property
+    def fork_changes(self) -> dict[str, Change]:
+        """From the base to the fork, renames found, keyed by the path in the base (or the added path)."""
+        return _by_old_path(self.repo.changes(self.base, self.fork, renames=True))
+
+    @cached_property
+    def upstream_changes(self) -> dict[str, Change]:
+        return _by_old_path(self.repo.changes(self.base, self.upstream, renames=True))
+
+    @cached_property
+    def fork_commits(self) -> list[Commit]:
+        """Every commit that only the fork has, newest first, with its changes (a merge has none)."""
+        return self.repo.log("--topo-order", f"{self.upstream}..{self.fork}", changes=True)
+
+    @cached_property
+    def upstream_commits(self) -> list[Commit]:
+        """The merged range, newest first, with its changes."""
+        return self.repo.log("--topo-order", f"{self.fork}..{self.upstream}", changes=True)

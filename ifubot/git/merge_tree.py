@@ -1,0 +1,60 @@
+"""Merge two commits in memory."""
+
+import os
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ifubot.errors import ExternalError
+from ifubot.git.repository import Repository
+from ifubot.model import Entry
+
+
+class Notice(NamedTuple):
+    """One thing that git could not settle."""
+
+    paths: tuple[str, ...]
+    type: str
+    message: str
+
+
+@dataclass(frozen=True)
+class RawMerge:
+    tree: str
+    stages: dict[str, dict[int, Entry]]  # 1 the base, 2 the first commit, 3 the second
+    notices: list[Notice]
+
+
+def merge_tree(repo: Repository, first: str, second: str, base: str | None = None) -> RawMerge:
+    """Merge two full commit ids, from their own merge base or from the tree of the commit `base`."""
+    if base:  # --merge-base needs git 2.40
+        root = repo.commit_tree(f"{base}^{{tree}}", [], "base")
+        first, second = (repo.commit_tree(f"{side}^{{tree}}", [root], side) for side in (first, second))
+    if repo.fetch_missing:
+        _prefetch(repo, first, second)
+    done = repo.git.attempt("merge-tree", "--write-tree", "-z", first, second)
+    if done.status not in (0, 1) or not done.out:
+        raise ExternalError(f"git merge-tree failed: {done.err}")
+    fields = map(os.fsdecode, done.out.split(b"\0"))
+    merge = RawMerge(next(fields), {}, [])
+    for record in iter(lambda: next(fields, ""), ""):
+        header, _, path = record.partition("\t")
+        mode, oid, stage = header.split()
+        merge.stages.setdefault(path, {})[int(stage)] = Entry(mode, oid)
+    while (count := next(fields, "")).isdigit():  # git 2.39 ends with advice in free text
+        notice = Notice(tuple(next(fields) for _ in range(int(count))), next(fields), next(fields).strip())
+        if notice.type.startswith(("CONFLICT", "ERROR")):
+            merge.notices.append(notice)
+    if done.status and not merge.stages and not merge.notices:
+        raise ExternalError(f"git merge-tree reported a conflict and named no path: {done.err}")
+    return merge
+
+
+def _prefetch(repo: Repository, first: str, second: str) -> None:
+    """Git reads what both sides changed, and what a side added or deleted, to look for renames."""
+    wanted: list[Entry | None] = []
+    for base in repo.merge_bases(first, second):
+        one, other = ({change.path: change for change in repo.changes(base, side)} for side in (first, second))
+        for change in (*one.values(), *other.values()):
+            if not (change.old and change.new) or (change.path in one and change.path in other):
+                wanted += [change.old, change.new]
+    repo.prefetch(entry.oid for entry in wanted if entry and not entry.is_submodule)

@@ -1,0 +1,78 @@
+"""Run one git command, bytes in and bytes out."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ifubot.errors import ExternalError, InputError
+
+os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")  # else a missing git breaks the import
+
+import git
+
+OLDEST_GIT = (2, 39)
+# What reaching a remote may need. Any other inherited GIT_* variable could redirect or change a result.
+_INHERITED = re.compile(
+    r"GIT_(SSH|SSL|HTTP|PROXY|ASKPASS|ALLOW_PROTOCOL|EXEC_PATH|CEILING|PYTHON|TERMINAL_PROMPT|NO_LAZY_FETCH"
+    r"|CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY|VALUE))"
+)
+
+
+class Completed(NamedTuple):
+    status: int
+    out: bytes
+    err: str
+
+
+@dataclass(frozen=True)
+class Git:
+    """Git in one directory and environment. Hooks never run."""
+
+    directory: Path
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
+    secrets: tuple[str, ...] = field(default=(), repr=False)  # masked in whatever git prints as an error
+
+    def with_env(self, **env: str) -> Git:
+        return replace(self, env={**self.env, **env})
+
+    def attempt(self, *args: str, stdin: bytes | None = None) -> Completed:
+        """Run a command whose failure is an answer."""
+        try:
+            running = git.Git(self.directory).execute(
+                ["git", "-c", f"core.hooksPath={os.devnull}", *args],
+                istream=None if stdin is None else subprocess.PIPE,
+                env={"GIT_NO_REPLACE_OBJECTS": "1", "GIT_LITERAL_PATHSPECS": "1", **self.env},
+                as_process=True,
+            )
+        except git.GitCommandNotFound:
+            raise InputError("git was not found. Install git 2.39 or newer and put it on PATH.") from None
+        assert running.proc
+        out, raw_err = running.proc.communicate(stdin)
+        err = raw_err.decode(errors="replace").strip()
+        for secret in self.secrets:
+            err = err.replace(secret, "***")
+        return Completed(running.proc.returncode, out, err)
+
+    def run(self, *args: str, stdin: bytes | None = None) -> bytes:
+        done = self.attempt(*args, stdin=stdin)
+        if done.status:
+            raise ExternalError(f"git {args[0]} failed: {done.err or f'exit status {done.status}'}")
+        return done.out
+
+    def text(self, *args: str, stdin: bytes | None = None) -> str:
+        return os.fsdecode(self.run(*args, stdin=stdin)).removesuffix("\n")
+
+
+def prepare_git() -> None:
+    """Drop the caller's GIT_* variables, which GitPython would pass on, and refuse a git that is too old."""
+    for name in [name for name in os.environ if name.startswith("GIT_") and not _INHERITED.match(name)]:
+        del os.environ[name]
+    version = Git(Path(os.sep)).text("version")
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
+        raise InputError(f"{version} is too old to merge in memory. Install git 2.39 or newer.")

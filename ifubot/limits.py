@@ -1,0 +1,8 @@
+"""Sizes past which ifubot leaves a file to a person or refuses an input. All lie well above PyTorch's."""
+
+MAX_FILE_BYTES = 8_000_000
+MAX_LINE_BYTES = 200_000
+MAX_HUNKS = 2_000
+MAX_FILE_VERSIONS = 400  # read per conflicted file and side, newest first
+MAX_POLICY_BYTES = 1_000_000
+MAX_POLICY_DEPTH = 20  # of YAML nesting, and of `extends`

@@ -1,0 +1,93 @@
+"""Make the merge commit: merge in memory, settle conflicts, hold back kept paths."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from ifubot.conflicts.gathering import gather_cases
+from ifubot.conflicts.reading import read_conflicts
+from ifubot.conflicts.sides import Sides
+from ifubot.git.merge_tree import merge_tree
+from ifubot.model import Change, Conflict, Edits, Entry, File, Hunk, Merge, Proposal
+from ifubot.policy import Policy
+from ifubot.resolvers.engine import settle
+from ifubot.text import markers
+from ifubot.trailers import quote, with_trailers
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The inputs of one IFU."""
+
+    sides: Sides
+    policy: Policy
+    target: str  # the fork's branch
+    branch: str
+    rocm: str | None = None  # --rocm, else the policy's target
+    picks: tuple[str, ...] = ()
+    reverts: tuple[str, ...] = ()
+    updating: str | None = None  # the head of the IFU that this one replaces, whose people's resolutions count
+
+
+def merge_sides(plan: Plan, start: str) -> Merge:
+    """Merge upstream into `start`: the fork's tip, or a child of it with patches lifted. The tip is the parent."""
+    sides, repo = plan.sides, plan.sides.repo
+    raw = merge_tree(repo, start, sides.upstream)
+    found = read_conflicts(repo, raw, {"fork": start, "upstream": sides.upstream})
+    conflicts = settle(gather_cases(sides, plan.policy, found, plan.updating), plan.policy)
+    withheld = {
+        change: keep.reason for change in repo.changes(start, raw.tree) if (keep := plan.policy.kept(change.path))
+    }
+    kept = {change.path: change.old for change in withheld}
+    decided, suggested = ({**_edits(conflicts, accept), **kept} for accept in (False, True))
+    tree = repo.edit_tree(raw.tree, decided)
+    suggested_tree = tree if suggested == decided else repo.edit_tree(raw.tree, suggested)
+    commit = repo.commit_tree(tree, [sides.fork, sides.upstream], _message(plan, conflicts, len(withheld)))
+    return Merge(commit, tree, suggested_tree, tuple(conflicts), _as_upstream_has(sides, withheld))
+
+
+def _as_upstream_has(sides: Sides, withheld: dict[Change, str]) -> dict[Change, str]:
+    """Git's result may hold markers, so show what upstream has instead."""
+    upstream = sides.repo.entries(sides.upstream, [change.path for change in withheld])
+    return {Change(c.path, c.old, upstream.get(c.path), c.path): reason for c, reason in withheld.items()}
+
+
+def whole_file_edits(conflict: Conflict, proposal: Proposal) -> Edits:
+    if proposal.side:
+        return conflict.outcomes[proposal.side]
+    return {conflict.path: File(proposal.text, conflict.merged.mode if conflict.merged else "100644")}
+
+
+def hunk_edits(conflict: Conflict, choose: Callable[[Hunk], bytes | None]) -> Edits:
+    if not (conflict.parts and conflict.merged):
+        return {}
+    return {conflict.path: File(markers.render(conflict.parts, choose), conflict.merged.mode)}
+
+
+def _edits(conflicts: Iterable[Conflict], accept: bool) -> Edits:
+    edits: dict[str, Entry | File | None] = {}
+    for conflict in conflicts:
+        if whole := conflict.decision or (accept and next(iter(conflict.suggestions), None)):
+            edits |= whole_file_edits(conflict, whole)
+        else:
+            edits |= hunk_edits(conflict, markers.as_suggested if accept else markers.as_decided)
+    return edits
+
+
+def _message(plan: Plan, conflicts: Sequence[Conflict], withheld: int) -> str:
+    paragraphs = [f"Merge upstream {plan.sides.upstream[:12]} into {plan.target}"]
+    if conflicts:
+        paragraphs.append("\n".join(["Conflicts:", *(f"  {_account(conflict)}" for conflict in conflicts)]))
+    if withheld:
+        paragraphs.append(f"Upstream changes withheld from kept paths: {withheld}.")
+    trailers = [("Merge", plan.branch), ("Policy", plan.policy.name), *([("Rocm", plan.rocm)] if plan.rocm else [])]
+    trailers += [("Unsettled", conflict.path) for conflict in conflicts if conflict.status != "resolved"]
+    return with_trailers("\n\n".join(paragraphs), trailers)
+
+
+def _account(conflict: Conflict) -> str:
+    decisions = [conflict.decision] if conflict.decision else [h.decision for h in conflict.hunks if h.decision]
+    how = [f"by {', '.join(dict.fromkeys(decision.resolver for decision in decisions))}"] if decisions else []
+    if conflict.status != "resolved" and conflict.hunks:
+        how.append(f"{len(conflict.hunks) - len(decisions)} of {len(conflict.hunks)} hunks left")
+    rule = f", rule {quote(conflict.rule)}" if conflict.rule else ""
+    return f"{conflict.status:9} {quote(conflict.path)} ({'; '.join([conflict.kind + rule, *how])})"

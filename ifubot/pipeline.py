@@ -1,0 +1,42 @@
+"""The flow of an IFU: merge, settle, patch, check. Writes objects, and no ref."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from ifubot.audits import ancestry, drift, guards, upstream
+from ifubot.carry import audit as carried
+from ifubot.carry.across import merge_with_patches
+from ifubot.checks import tree
+from ifubot.merging import Plan
+from ifubot.model import Finding, MergeResult, Table
+from ifubot.review import Merged
+
+REVIEWS = (tree.review, ancestry.review, carried.review, guards.review, drift.review, upstream.review)
+
+
+def integrate(plan: Plan, progress: Callable[[str], None] = lambda step: None) -> MergeResult:
+    progress("Merging and settling conflicts")
+    merge, head, patches = merge_with_patches(plan)
+    progress("Checking the result")
+    return assess(Merged(plan, merge, head, patches))
+
+
+def assess(merged: Merged) -> MergeResult:
+    """Run every check and audit on a branch's head."""
+    plan, sides = merged.plan, merged.plan.sides
+    with ThreadPoolExecutor() as pool:  # they mostly wait for git and ruff
+        remarks = [remark for found in pool.map(lambda review: list(review(merged)), REVIEWS) for remark in found]
+    return MergeResult(
+        branch=plan.branch,
+        target=plan.target,
+        policy=plan.policy.name,
+        fork=sides.repo.commit(sides.fork),
+        upstream=sides.repo.commit(sides.upstream),
+        base=sides.base,
+        upstream_count=len(sides.upstream_commits),
+        merge=merged.merge,
+        head=merged.head,
+        patches=merged.patches,
+        findings=tuple(remark for remark in remarks if isinstance(remark, Finding)),
+        tables=tuple(remark for remark in remarks if isinstance(remark, Table)),
+    )

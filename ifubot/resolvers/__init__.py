@@ -1,0 +1,1 @@
+"""Resolvers: functions of a Case that propose an answer or decline."""

@@ -1,0 +1,18 @@
+"""What checks and audits are given, and what they give back."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ifubot.merging import Plan
+from ifubot.model import Finding, Merge, PatchOutcome, Table
+
+
+@dataclass(frozen=True)
+class Merged:
+    plan: Plan
+    merge: Merge
+    head: str  # the commit under review: the bot's last, or one with people's work on top
+    patches: tuple[PatchOutcome, ...] = ()
+
+
+Remarks = Iterable[Finding | Table]

@@ -1,0 +1,1 @@
+"""Lines, tokens, diffs and conflict markers, for any kind of file."""

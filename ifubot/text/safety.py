@@ -1,0 +1,23 @@
+"""Keep copied text inert, and secrets out of it."""
+
+import os
+import re
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_WORKFLOW_COMMAND = re.compile(r"^(\s*:)(?=:)|(#)(?=#\[)", re.MULTILINE)
+_URL_CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
+TOKEN_VARIABLES = ("GITHUB_TOKEN", "GH_TOKEN")
+ZERO_WIDTH_SPACE = "\u200b"
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, direction overrides and bytes that are not UTF-8. Keeps tabs and newlines."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1].replace("udc", "x"), text)
+
+
+def for_terminal(text: str) -> str:
+    """Printable, with no secret in it and nothing that Actions would take for a command."""
+    for token in filter(None, map(os.environ.get, TOKEN_VARIABLES)):
+        text = text.replace(token, "***")
+    text = printable(_URL_CREDENTIALS.sub("***@", text))
+    return _WORKFLOW_COMMAND.sub(lambda found: found[0] + ZERO_WIDTH_SPACE, text)
