@@ -6,9 +6,12 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
+
+from rapidfuzz.distance import Postfix, Prefix
 
 from ifubot.model import Commit, Conflict, Side
-from ifubot.policy.schema import Rule
+from ifubot.policy.schema import Rocm, Rule
 from ifubot.text.diff import lines, squeeze
 
 
@@ -22,19 +25,40 @@ class Revision:
 
     @cached_property
     def _difference(self) -> tuple[set[bytes], set[bytes]]:
-        counts = Counter(lines(self.after))
-        counts.subtract(Counter(lines(self.before)))
-        changed = [(squeeze(line), count) for line, count in counts.items() if count]
-        return {line for line, count in changed if count > 0}, {line for line, count in changed if count < 0}
+        start = self.before.rfind(b"\n", 0, Prefix.similarity(self.before, self.after)) + 1
+        before, after = self.before[start:], self.after[start:]
+        tail = before[len(before) - Postfix.similarity(before, after) :].partition(b"\n")[2]
+        old, new = Counter(lines(before.removesuffix(tail))), Counter(lines(after.removesuffix(tail)))
+        changed = {line for line, _ in old.items() ^ new.items()}
+        added = {squeeze(line) for line in changed if new[line] > old[line]}
+        return added, {squeeze(line) for line in changed if new[line] < old[line]}
 
     @property
     def added(self) -> set[bytes]:
-        """Lines without their white space."""
+        """Lines, without their white space."""
         return self._difference[0]
 
     @property
     def removed(self) -> set[bytes]:
         return self._difference[1]
+
+
+@dataclass(frozen=True)
+class Precedent:
+    """What an earlier upstream merge of the fork did with this path, when the two sides differed on it."""
+
+    commit: Commit
+    took: Side | Literal["neither"]
+    absent: bool  # the merge left no file there
+
+
+@dataclass(frozen=True)
+class Remembered:
+    """A person's answer to this very hunk."""
+
+    text: bytes
+    commit: Commit
+    binding: bool  # it landed on this target or is on the IFU being updated; else it is from another IFU branch
 
 
 @dataclass(frozen=True)
@@ -45,7 +69,10 @@ class Case:
     fork: bytes
     upstream: bytes
     history: Mapping[Side, tuple[Revision, ...]] = field(default_factory=dict)  # newest first
+    precedents: tuple[Precedent, ...] = ()  # newest first
+    memory: Mapping[tuple[bytes, bytes, bytes], Remembered] = field(default_factory=dict)  # by base, fork, upstream
     descendant: Side | None = None  # for a submodule: the side whose commit contains the other's, if known
+    rocm: Rocm = field(default_factory=Rocm)
 
     @property
     def path(self) -> str:

@@ -87,3 +87,19 @@ def _anchors(old: Sequence[bytes], new: Sequence[bytes]) -> list[tuple[int, int]
         if length == len(tails) - 1 - len(run):
             run.append(pair)
     return run[::-1]
+
+
+def project(changes: Sequence[Edit], start: int, end: int, margin: int = 0) -> tuple[int, int] | None:
+    """Where `old[start:end]` is in the new sequence; None if an edit crosses its ends or lies within `margin`."""
+    shift = growth = 0
+    for edit in changes:
+        size = (edit.new_end - edit.new_start) - (edit.end - edit.start)
+        if start <= edit.start and edit.end <= end:
+            growth += size
+        elif edit.end <= start - margin:
+            shift += size
+        elif edit.start >= end + margin:
+            break
+        else:
+            return None
+    return start + shift, end + shift + growth

@@ -1,0 +1,47 @@
+"""What became of each hunk, read from the file as it ended up."""
+
+from collections.abc import Callable
+
+from ifubot.model import Hunk, Parts
+from ifubot.text.diff import edits, lines, project
+from ifubot.text.markers import MARKER
+
+Span = tuple[int, int]
+_GUESSES: tuple[Callable[[Hunk], bytes], ...] = (
+    lambda hunk: hunk.fork,
+    lambda hunk: hunk.upstream,
+    lambda hunk: hunk.fork + hunk.upstream,
+    lambda hunk: hunk.upstream + hunk.fork,
+)
+
+
+def lay_out(parts: Parts, choose: Callable[[Hunk], bytes]) -> tuple[list[bytes], list[Span]]:
+    """The file's lines with each hunk as chosen, and which of them each hunk takes up."""
+    text: list[bytes] = []
+    spans = []
+    for part in parts:
+        start = len(text)
+        text += lines(choose(part) if isinstance(part, Hunk) else part)
+        if isinstance(part, Hunk):
+            spans.append((start, len(text)))
+    return text, spans
+
+
+def resolutions(parts: Parts, final: bytes) -> list[bytes | None]:
+    """For each hunk, the text in its place; None where markers remain or the lines around it changed too."""
+    target = lines(final)
+    best: dict[int, tuple[int, bytes]] = {}
+    for guess in _GUESSES:
+        text, spans = lay_out(parts, guess)
+        changes = edits(text, target)
+        for number, (start, end) in enumerate(spans):
+            if (span := project(changes, start, end)) is None:
+                continue
+            # An edit close by may be part of the answer, slid along repeated lines.
+            near = [e for e in changes if start - 2 <= e.end and e.start <= end + 2]
+            if all(any(low <= e.start and e.end <= high for low, high in spans) for e in near):
+                distance = sum(e.end - e.start + e.new_end - e.new_start for e in near)
+                answer = (distance, b"".join(target[span[0] : span[1]]))
+                best[number] = min(answer, best.get(number, answer))
+    answers = (best[number][1] if number in best else None for number in range(len(spans)))
+    return [None if answer is None or MARKER.search(answer) else answer for answer in answers]
