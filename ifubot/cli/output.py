@@ -1,25 +1,57 @@
 """How every command prints."""
 
-import json
+import os
+import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import click
+
 from ifubot.model import MergeResult, Table
-from ifubot.report.data import as_data
+from ifubot.report import data, outline, terminal
+from ifubot.text.safety import for_terminal
 
 
 def progress(step: str) -> None:
-    print(f"{step}…", file=sys.stderr)
+    print(for_terminal(f"{step}…"), file=sys.stderr, flush=True)
+
+
+def say(message: str) -> None:
+    """Print a plain message on standard output."""
+    _print([for_terminal(message)])
 
 
 def show_tables(tables: Sequence[Table], as_json: bool, **extra: Any) -> None:
     """Print a command's answer: as tables, or as one object with a key for each table and for each extra."""
-    rows = {t.key: [dict(zip(t.columns, row, strict=True)) for row in t.rows] for t in tables}
-    print(json.dumps({"schema": 1, **rows, **extra}, indent=1))
+    if as_json:
+        click.echo(data.as_json({"schema": data.SCHEMA, **data.tables_as_data(tables), **extra}), nl=False)
+    elif blocks := ["\n".join(terminal.table_lines(table, _width())) for table in outline.shown(tables)]:
+        _print(["\n\n".join(blocks)])
 
 
 def show_result(result: MergeResult, as_json: bool, report: Path | None = None, **extra: Any) -> None:
     """Print the summary or the JSON, and write the report's files if a directory is given."""
-    print(json.dumps({**as_data(result), **extra}, indent=1))
+    json_text = data.as_json(data.as_data(result) | extra) if as_json or report else ""
+    if report:
+        from ifubot.report.files import write_report
+
+        write_report(report, result, json_text)
+    if as_json:
+        click.echo(json_text, nl=False)
+        return
+    _print(terminal.summary_lines(result, _width()))
+    if report:
+        say(f"\nReport: {report / 'report.html'}")
+
+
+def _width() -> int | None:
+    """None for a pipe or a log, where a row is best kept on one line."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+
+
+def _print(lines: Iterable[str]) -> None:
+    encoding = sys.stdout.encoding
+    text = "\n".join(lines).encode(encoding, "replace").decode(encoding)
+    click.echo(text, color=False if os.environ.get("NO_COLOR") else None)

@@ -1,22 +1,108 @@
 """The JSON view."""
 
+import json
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ifubot.model import MergeResult
+from ifubot.model import Commit, Conflict, Entry, Hunk, MergeResult, Proposal, Table
+from ifubot.report import outline
+from ifubot.report.hunks import placed
+
+SCHEMA = 1
+Data = dict[str, Any]
 
 
-def as_data(result: MergeResult) -> dict[str, Any]:
-    return {
-        "schema": 1,
+def as_json(data: Mapping[str, Any]) -> str:
+    """ASCII, so that a path which is not UTF-8 survives, and with nothing that Actions would take for a command."""
+    return json.dumps(data, indent=1).replace("##[", "#\\u0023[") + "\n"
+
+
+def tables_as_data(tables: Iterable[Table]) -> Data:
+    return {table.key: [dict(zip(table.columns, row, strict=True)) for row in table.rows] for table in tables}
+
+
+def as_data(result: MergeResult) -> Data:
+    conflicts = result.merge.conflicts
+    own = {
+        "schema": SCHEMA,
         "branch": result.branch,
+        "target": result.target,
+        "policy": result.policy,
+        "needs_person": result.needs_person,
+        "verdict": outline.verdict(result),
+        "counts": {status: sum(c.status == status for c in conflicts) for status in outline.STATUSES},
+        "base_commit": result.base,
         "fork_commit": result.fork.id,
         "upstream_commit": result.upstream.id,
+        "upstream_count": result.upstream_count,
         "merge_commit": result.merge.commit,
         "head_commit": result.head,
         "merge_tree": result.merge.tree,
         "suggested_tree": result.merge.suggested_tree,
-        "conflicts": [{"path": c.path, "class": c.category, "status": c.status} for c in result.merge.conflicts],
-        "findings": [vars(finding) for finding in result.findings],
-        "patches": [vars(patch) for patch in result.patches],
-        **{t.key: [dict(zip(t.columns, row, strict=True)) for row in t.rows] for t in result.tables},
+        "conflicts": [_conflict(conflict) for conflict in conflicts],
+        "findings": [dict(vars(finding)) for finding in result.findings],
+        "patches": [{**vars(patch), "paths": list(patch.paths)} for patch in result.patches],
     }
+    tables = tables_as_data([outline.withheld_table(result), *result.tables])
+    return own | {key: rows for key, rows in tables.items() if key not in own}
+
+
+def _conflict(conflict: Conflict) -> Data:
+    return {
+        "path": conflict.path,
+        "class": conflict.category,
+        "status": conflict.status,
+        "kind": conflict.kind,
+        "detail": conflict.detail,
+        "rule": conflict.rule,
+        "owners": list(outline.owners(conflict)),
+        "regenerate": conflict.regenerate,
+        "base": _entry(conflict.base),
+        "fork": _entry(conflict.fork),
+        "upstream": _entry(conflict.upstream),
+        **_answers(conflict),
+        "hunks": [
+            {
+                "number": number,
+                "line": line,
+                "base": _text(hunk.base),
+                "fork": _text(hunk.fork),
+                "upstream": _text(hunk.upstream),
+                **_answers(hunk),
+            }
+            for number, hunk, line, _, _ in placed(conflict)
+        ],
+    }
+
+
+def _answers(subject: Conflict | Hunk) -> Data:
+    return {
+        "note": subject.note,
+        "decision": _proposal(subject.decision) if subject.decision else None,
+        "suggestions": [_proposal(proposal) for proposal in subject.suggestions],
+        "fork_commits": _commits(subject.fork_commits),
+        "upstream_commits": _commits(subject.upstream_commits),
+    }
+
+
+def _proposal(proposal: Proposal) -> Data:
+    return {
+        "resolver": proposal.resolver,
+        "reason": proposal.reason,
+        "odds": proposal.odds,
+        "side": proposal.side,
+        "text": None if proposal.side else _text(proposal.text),
+        "commits": _commits(proposal.commits),
+    }
+
+
+def _commits(commits: Iterable[Commit]) -> list[Data]:
+    return [{"id": commit.id, "author": commit.author.name, "subject": commit.subject} for commit in commits]
+
+
+def _entry(entry: Entry | None) -> Data | None:
+    return dict(vars(entry)) if entry else None
+
+
+def _text(content: bytes) -> str:
+    return content.decode(errors="replace")

@@ -1,0 +1,64 @@
+"""The commands that a report offers, ready to paste."""
+
+import os
+import re
+import shlex
+from typing import NamedTuple
+
+from ifubot.model import Finding, MergeResult
+
+# Markdown defuses these, and views spell out what is unprintable: a command must do without both to survive copying.
+_AWKWARD = re.compile(r"[@#]|<!")
+
+
+class Command(NamedTuple):
+    shell: str
+    comment: str = ""  # the same on a pull request, where that can be said
+
+
+def _quote(word: str) -> str:
+    if word.isprintable() and not _AWKWARD.search(word):
+        return shlex.quote(word)
+    spelled = (chr(byte) if re.match(rb"[\w./]", bytes([byte])) else f"\\x{byte:02x}" for byte in os.fsencode(word))
+    return f"$'{''.join(spelled)}'"
+
+
+def _resolve(branch: str, verb: str, path: str = "", options: str = "", on_pull_request: bool = True) -> Command:
+    quoted = _quote(path) if path else ""
+    words = " ".join(filter(None, (verb, options, "--", quoted) if path.startswith("-") else (verb, quoted, options)))
+    comment = f"/ifubot {words}" if on_pull_request and not quoted.startswith("$") else ""
+    return Command(f"ifubot resolve --branch {_quote(branch)} {words}", comment)
+
+
+def accept(branch: str, path: str = "", hunk: int = 0, suggestion: int = 1) -> Command:
+    options = [f"--hunk {hunk}"] * bool(hunk) + [f"--suggestion {suggestion}"] * (suggestion > 1)
+    return _resolve(branch, "accept", path, " ".join(options))
+
+
+def take(branch: str, side: str, path: str, hunk: int = 0) -> Command:
+    return _resolve(branch, f"take {side}", path, f"--hunk {hunk}" if hunk else "", not hunk and side != "both")
+
+
+def edit(branch: str) -> Command:
+    return _resolve(branch, "edit", on_pull_request=False)
+
+
+def waive(branch: str, finding: Finding) -> Command:
+    return _resolve(branch, f"waive {_quote(finding.kind)}", finding.path or ".", "--reason 'WHY'", False)
+
+
+def check(branch: str) -> Command:
+    return Command(f"ifubot check {_quote(branch)}", "/ifubot refresh")
+
+
+def next_steps(result: MergeResult) -> list[tuple[Command, str]]:
+    """What settles the branch as a whole, each with its purpose."""
+    if not result.needs_person:
+        return []
+    left = [conflict for conflict in result.merge.conflicts if conflict.status != "resolved"]
+    suggested = any(c.suggestions or any(h.suggestions and not h.decision for h in c.hunks) for c in left)
+    return [
+        *([(accept(result.branch), "accept every first suggestion")] if suggested else []),
+        (edit(result.branch), "get a work tree to edit and commit in"),
+        (check(result.branch), "see what is still left"),
+    ]
