@@ -1,0 +1,52 @@
+"""Git, set up to reach one remote. Settings travel in the environment: not in arguments, and not in files."""
+
+import base64
+import os
+import sys
+from dataclasses import replace
+from urllib.parse import unquote, urlsplit
+
+from ifubot.git.locations import public_url, server_url
+from ifubot.git.process import Git
+
+REMOTE = "ifubot-remote"  # the name that stands for the URL in a command
+_SETTINGS = (
+    ("protocol.ext.allow", "never"),
+    ("fetch.unpackLimit", "1"),  # a pack arrives whole or not at all
+    ("fetch.writeCommitGraph", "false"),
+    ("maintenance.auto", "false"),
+    ("http.lowSpeedLimit", "1"),  # an unattended run must not wait for ever
+    ("http.lowSpeedTime", "600"),
+)
+
+
+def github_token() -> str | None:
+    return os.environ.get("GITHUB_TOKEN", "").strip() or os.environ.get("GH_TOKEN", "").strip() or None
+
+
+def connected(git: Git, url: str, object_filter: str | None = None) -> Git:
+    """The token goes to the GitHub server alone. Elsewhere, and without one, the user's own credentials apply."""
+    settings = [*_SETTINGS, (f"remote.{REMOTE}.url", public_url(url))]
+    if object_filter:  # given both, git has nothing to record in the repository's config
+        settings += [(f"remote.{REMOTE}.promisor", "true"), (f"remote.{REMOTE}.partialCloneFilter", object_filter)]
+    logins = {f"{server_url()}/": ("x-access-token", token)} if (token := github_token()) else {}
+    if url != public_url(url):
+        parts = urlsplit(url)
+        user = unquote(parts.username or "")
+        if parts.password:
+            logins[public_url(url)] = (user, unquote(parts.password))
+        else:
+            settings.append((f"credential.{public_url(url)}.username", user))
+    secrets = []
+    for scope, (user, password) in logins.items():
+        encoded = base64.b64encode(f"{user}:{password}".encode()).decode()
+        secrets += [encoded, password]
+        # The empty value drops a header that a checkout has left in the config: GitHub refuses two.
+        settings += [(f"http.{scope}.extraHeader", value) for value in ("", f"Authorization: Basic {encoded}")]
+    inherited = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    env = {"GIT_CONFIG_COUNT": str(inherited + len(settings))}
+    for number, (key, value) in enumerate(settings, inherited):
+        env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    if not sys.stderr.isatty():
+        env["GIT_TERMINAL_PROMPT"] = "0"
+    return replace(git.with_env(**env), secrets=(*git.secrets, *secrets))

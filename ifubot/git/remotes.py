@@ -1,0 +1,192 @@
+"""Fetch from and push to a URL. In a user's clone this adds objects, and no ref, FETCH_HEAD or setting."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from ifubot.errors import ExternalError, InputError
+from ifubot.git import cache
+from ifubot.git.credentials import REMOTE, connected
+from ifubot.git.locations import github_name, identity, public_url, remote_url
+from ifubot.git.process import Completed, Git
+from ifubot.git.repository import Repository
+
+__all__ = ["Update", "commits_only", "fetch", "github_name", "open_repository", "push", "remote_refs", "remote_url"]
+
+FULL_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+# Leaves nothing out, yet marks the pack as a promisor's, which spares git a walk over all of a partial clone.
+_EVERY_BLOB = "blob:limit=2g"
+
+
+class Remote(NamedTuple):
+    url: str
+    filter: str | None  # set if it has promised the objects that a partial clone lacks
+
+
+class Update(NamedTuple):
+    ref: str  # in full
+    new: str  # an object id
+    old: str | None  # what the remote must hold now; None if it must not have the ref
+
+
+class PushRefusedError(ExternalError):
+    """The remote answered and said no. `stale` if a ref was not where its lease expected it."""
+
+    def __init__(self, message: str, stale: bool) -> None:
+        super().__init__(message)
+        self.stale = stale
+
+
+@contextmanager
+def open_repository(location: str | Path) -> Iterator[Repository]:
+    """A directory as it is. For a URL or OWNER/NAME, the cached clone, which holds only what has been fetched."""
+    if isinstance(location, Path) or Path(location).is_dir():
+        with Repository.open(Path(location)) as repo:
+            yield _with_promisors(repo)
+    else:
+        with cache.cached_clone(remote_url(location)) as directory, Repository.open(directory) as repo:
+            repo.fetch_missing = partial(_fetch_blobs, repo, {"origin": remote_url(location)})
+            yield repo
+
+
+def _with_promisors(repo: Repository) -> Repository:
+    promisors = {name: remote for name, remote in configured_remotes(repo).items() if remote.filter}
+    for name, remote in promisors.items():
+        if "tree:" in str(remote.filter):
+            raise InputError(
+                f"{repo.home.directory} is a treeless clone. Run `git config remote.{name}.partialCloneFilter "
+                f"blob:none && git fetch --refetch {name}`, or give --repo the fork's URL."
+            )
+    if promisors:
+        repo.fetch_missing = partial(_fetch_blobs, repo, {name: remote.url for name, remote in promisors.items()})
+    return repo
+
+
+def _config(repo: Repository) -> dict[str, str]:
+    listed = repo.home.attempt("config", "-z", "--get-regexp", rf"^(remote\.|extensions\.partialclone|{cache.MARK})")
+    records = listed.out.decode(errors="surrogateescape").split("\0")[:-1]
+    return {key: value for key, _, value in (record.partition("\n") for record in reversed(records))}
+
+
+def is_cache(repo: Repository) -> bool:
+    return cache.MARK in _config(repo)
+
+
+def configured_remotes(repo: Repository) -> dict[str, Remote]:
+    config, remotes = _config(repo), {}
+    for key in reversed(config):
+        if key.endswith(".url"):
+            name = key.removeprefix("remote.").removesuffix(".url")
+            promisor = config.get(f"remote.{name}.promisor") == "true" or config.get("extensions.partialclone") == name
+            object_filter = config.get(f"remote.{name}.partialclonefilter", "blob:none")
+            remotes[name] = Remote(config[key], object_filter if promisor else None)
+    return remotes
+
+
+def remote_refs(repo: Repository, url: str, *patterns: str) -> dict[str, str]:
+    """The refs that match full names or globs. An annotated tag's commit is under `NAME^{}`, if that matches too."""
+    return {ref: oid for oid, ref in _list(repo, url, *patterns)}
+
+
+def default_branch(repo: Repository, url: str) -> str | None:
+    heads = (oid for oid, ref in _list(repo, url, "HEAD") if ref == "HEAD" and oid.startswith("ref: "))
+    return next(heads, "").removeprefix("ref: refs/heads/") or None
+
+
+def _list(repo: Repository, url: str, *patterns: str) -> list[list[str]]:
+    # Only these flags narrow what the server sends, and GitHub has a ref for every pull request.
+    kinds = {re.sub(r"^refs/(heads|tags)/.*", r"--\1", pattern) for pattern in patterns}
+    flags = ["--symref"] if patterns == ("HEAD",) else sorted(kinds) if kinds <= {"--heads", "--tags"} else []
+    done = connected(repo.home, url).attempt("ls-remote", *flags, "--", REMOTE, *patterns)
+    return [line.split("\t") for line in _succeeded(done, "reach", url).splitlines()]
+
+
+def fetch(repo: Repository, url: str, revisions: Sequence[str]) -> list[str]:
+    """Get branches, tags, full ref names, HEAD or full commit ids, with their history. Returns the commit of each."""
+    spellings = {name: _spellings(name) for name in revisions if not FULL_ID.fullmatch(name)}
+    listed = remote_refs(repo, url, *(ref for refs in spellings.values() for ref in refs)) if spellings else {}
+    commits = [next((listed[ref] for ref in spellings.get(name, ()) if ref in listed), name) for name in revisions]
+    for commit in commits:
+        if not FULL_ID.fullmatch(commit):
+            raise InputError(f"{public_url(url)} has no branch or tag '{commit}'. Check its spelling.")
+    if not commits:
+        return []
+    promised = {identity(remote.url): remote.filter for remote in configured_remotes(repo).values() if remote.filter}
+    # No promisor could supply another remote's blobs later, and a push needs them anyway.
+    done = _fetch(repo.home, url, commits, promised.get(identity(url), _EVERY_BLOB) if promised else None)
+    if unknown := re.search(r"not our ref (\w+)", done.err if done.status else ""):
+        raise InputError(f"{public_url(url)} has no commit {unknown[1]}. Check its spelling.")
+    _succeeded(done, "fetch from", url)
+    if is_cache(repo):  # so that the next fetch brings only what is new; another run may be doing the same
+        names = (f"refs/ifubot/{cache.short_name(f'{url} {name}')}" for name in revisions)
+        moves = dict(zip(names, commits, strict=True))
+        repo.home.attempt("update-ref", "--stdin", stdin=_lines(f"update {ref} {new}" for ref, new in moves.items()))
+    return commits
+
+
+def _spellings(name: str) -> list[str]:
+    if name == "HEAD" or name.startswith("refs/"):
+        return [f"{name}^{{}}", name]
+    return [f"refs/heads/{name}", f"refs/tags/{name}^{{}}", f"refs/tags/{name}"]
+
+
+def _lines(items: Iterable[str]) -> bytes:
+    return "".join(f"{item}\n" for item in items).encode()
+
+
+def _fetch(git: Git, url: str, oids: Iterable[str], object_filter: str | None, *settings: str) -> Completed:
+    flags = ["--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--recurse-submodules=no", "--stdin"]
+    flags += [f"--filter={object_filter}"] if object_filter else []
+    return connected(git, url, object_filter).attempt(*settings, "fetch", *flags, REMOTE, stdin=_lines(oids))
+
+
+def _fetch_blobs(repo: Repository, promisors: dict[str, str], oids: Collection[str]) -> None:
+    """One unknown id fails a whole request, so each later promisor is asked for just what its own branches add."""
+    (first, first_url), *others = promisors.items()
+    wanted, batches = set(oids), []
+    for name, url in others:
+        listed = repo.home.text(
+            "rev-list", "--objects", "--missing=print", f"--remotes={name}", "--not", f"--remotes={first}"
+        )
+        batches.append((url, wanted & {line[1:] for line in listed.split("\n") if line.startswith("?")}))
+        wanted -= batches[-1][1]
+    for url, batch in [*batches, (first_url, wanted)]:
+        if batch:
+            done = _fetch(repo.home, url, sorted(batch), "blob:none", "-c", "fetch.negotiationAlgorithm=noop")
+            _succeeded(done, "fetch file contents from", url)
+
+
+@contextmanager
+def commits_only(repo: Repository, url: str, commits: Collection[str]) -> Iterator[Repository]:
+    """A scratch repository with these commits of another project and their ancestors, but no tree or blob."""
+    directory = repo.scratch_path()
+    repo.home.run("init", "--quiet", "--bare", "--template=", str(directory))
+    _succeeded(_fetch(Git(directory), url, commits, "tree:0"), "fetch from", url)
+    with Repository.open(directory) as scratch:
+        yield scratch
+
+
+def push(repo: Repository, url: str, updates: Sequence[Update], atomic: bool = True) -> None:
+    """Compare and swap refs of the remote. A ref that holds its new value already is no failure."""
+    if not updates:
+        return
+    flags = ["--porcelain", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"]
+    flags += ["--atomic"] * atomic + [f"--force-with-lease={ref}:{old or ''}" for ref, _, old in updates]
+    done = connected(repo.home, url).attempt("push", *flags, REMOTE, *(f"{new}:{ref}" for ref, new, _ in updates))
+    refused = re.findall(r"^!\t\w*:(\S+)\t(.*)$", done.out.decode(errors="replace"), re.MULTILINE)
+    if refused:
+        reasons = [f"{ref}: {reason}" for ref, reason in refused]
+        said = [line.rstrip() for line in done.err.splitlines() if line.startswith("remote:")]
+        message = "\n".join([f"{public_url(url)} refused the push.", *reasons, *said])
+        raise PushRefusedError(message, stale=any("stale info" in reason for reason in reasons))
+    _succeeded(done, "push to", url)
+
+
+def _succeeded(done: Completed, action: str, url: str) -> str:
+    if done.status:
+        remedy = "Check the address, the network, and GITHUB_TOKEN or your git credentials."
+        raise ExternalError(f"Could not {action} {public_url(url)}. {remedy} Git said: {done.err}")
+    return done.out.decode(errors="surrogateescape")
