@@ -1,16 +1,99 @@
 """Bring an existing IFU up to date, and keep what people did on it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
-from ifubot.branch.history import read_branch
+from ifubot.branch.carrying import carry
+from ifubot.branch.gate import assess
+from ifubot.branch.history import Branch, read_branch
+from ifubot.branch.overlay import PERSON, paths_of
+from ifubot.branch.state import State, asked_for, read_state
+from ifubot.carry.across import merge_with_patches
 from ifubot.errors import NeedsPersonError
 from ifubot.merging import Plan
-from ifubot.model import MergeResult
+from ifubot.model import Conflict, MergeResult
 from ifubot.pipeline import integrate
+from ifubot.review import Merged
+from ifubot.trailers import quote, with_trailers
 
 
 def update(plan: Plan, previous_head: str, progress: Callable[[str], None] = lambda step: None) -> MergeResult:
-    """Redo the IFU that ends at `previous_head` by this plan. Writes objects, and no ref."""
-    if not read_branch(plan.sides.repo, previous_head, plan.sides.fork).only_bot:
-        raise NeedsPersonError(f"{plan.branch} has people's commits, so it was left as it is.")
-    return integrate(plan, progress)
+    """Redo by this plan the IFU that ends at `previous_head`, under its own name or a new one. Writes no ref.
+
+    People's work goes into one commit on top of the new merge and patches, with the previous head as its second parent.
+    """
+    repo = plan.sides.repo
+    previous = read_branch(repo, previous_head, plan.sides.fork)
+    if previous.landed:
+        return integrate(plan, progress)
+    plan = _with_earlier_options(plan, previous)
+    if previous.only_bot:
+        return integrate(plan, progress)
+    progress("Reading what people did on the branch")
+    old = read_state(repo, previous, plan.policy)
+    progress("Merging and carrying their work over")
+    head = _carried_head(old, Merged(plan, *merge_with_patches(plan)))
+    progress("Checking the result")
+    branch = read_branch(repo, head, plan.sides.fork, plan.branch)
+    state = old if head == previous_head else read_state(repo, branch, plan.policy)
+    return replace(assess(state), branch=plan.branch, target=plan.target)
+
+
+def _with_earlier_options(plan: Plan, previous: Branch) -> Plan:
+    """Earlier picks and reverts stay, unless the plan now asks for the opposite."""
+    picks, reverts = (filter(plan.sides.repo.find, asked_for(previous, key)) for key in ("Pick", "Revert"))
+    return replace(
+        plan,
+        rocm=plan.rocm or next(iter(previous.recorded("Rocm")), None),
+        picks=tuple(dict.fromkeys((*(c for c in picks if c not in plan.reverts), *plan.picks))),
+        reverts=tuple(dict.fromkeys((*(c for c in reverts if c not in plan.picks), *plan.reverts))),
+    )
+
+
+def _carried_head(old: State, new: Merged) -> str:
+    repo, branch, sides = old.repo, old.branch, new.plan.sides
+    # What the bot committed then tells people's work from its own better than a merge redone under today's policy.
+    before = branch.bot_commits[-1].id if branch.bot_commits and branch.base == branch.fork else old.redone.head
+    marked = {c.path for c in (*old.redone.merge.conflicts, *new.merge.conflicts)} | {*branch.recorded("Unsettled")}
+    tree, clashes = carry(repo, before, branch.head, new.head, marked)
+    same_name = branch.recorded("Merge") in ([], [new.plan.branch])
+    if same_name and (branch.base, branch.upstream, repo.commit(branch.head).tree) == (
+        sides.fork,
+        sides.upstream,
+        tree,
+    ):
+        return branch.head
+    # As a parent, a head with upstream commits that the new merge lacks would pass them off as merged.
+    descends = repo.is_ancestor(branch.upstream, sides.upstream)
+    if same_name and not descends:
+        raise NeedsPersonError(
+            f"{new.plan.branch} has people's work on a merge of upstream {branch.upstream[:12]}, which "
+            f"{sides.upstream[:12]} does not contain. Give another --date with --supersede to carry it to a new branch."
+        )
+    decided, stale = _decisions(old, new)
+    left_behind = old.records.uncarried | dict.fromkeys([*clashes, *stale], f"{before[:12]}..{branch.head[:12]}")
+    message = _message(old, [path for path in decided if path not in left_behind], left_behind)
+    return repo.commit_tree(tree, [new.head, branch.head] if descends else [new.head], message)
+
+
+def _decisions(old: State, new: Merged) -> tuple[list[str], list[str]]:
+    """Of the conflicts without markers that people decided: those that are still the same, and those that are not."""
+
+    def sides(conflict: Conflict) -> object:
+        return conflict.kind, conflict.fork, conflict.upstream
+
+    theirs = {c.path: sides(c) for c in old.conflicts if c.decision and c.decision.resolver == PERSON}
+    again = [c for c in new.merge.conflicts if not c.parts and c.path in theirs]
+    changed = [c for c in again if sides(c) != theirs[c.path]]
+    stale = {path for conflict in changed for path in paths_of(conflict)}
+    return [c.path for c in again if c.path not in stale], [conflict.path for conflict in changed]
+
+
+def _message(old: State, decided: list[str], left_behind: dict[str, str]) -> str:
+    paragraphs = [f"Carry people's work over from {old.branch.name}"]
+    if left_behind:
+        paragraphs.append("\n".join(["Not carried, so open again:", *(f"  {quote(path)}" for path in left_behind)]))
+    trailers = [("Update", old.branch.head), *(("Resolve", path) for path in decided)]
+    trailers += [("Uncarried", f"{span} {path}") for path, span in left_behind.items()]
+    trailers += [("Waive", f"{key} {reason}") for key, reason in old.records.waivers.items()]
+    return with_trailers("\n\n".join(paragraphs), trailers)

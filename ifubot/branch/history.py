@@ -22,6 +22,7 @@ class Branch:
     merge: Commit
     fork: str
     upstream: str
+    base: str  # the newest commit of the target that the branch holds: `fork`, unless people merged the target in
     later: tuple[Commit, ...]  # on the first-parent line, oldest first: only these can decide or waive
     landed: bool = False
 
@@ -59,23 +60,34 @@ def is_generated(commit: Commit) -> bool:
 
 def read_branch(repo: Repository, head: str, base: str | None = None, name: str = "") -> Branch:
     """The branch that ends at the commit `head`. `base`, a commit of its target, bounds the search for the merge."""
-    line = _line(repo, head, base) if base else []
-    if not any(len(commit.parents) == 2 for commit in line):  # it has landed, or there is no base to go by
-        line, base = _line(repo, head, None), None
+    line = _line(repo, head, base)
+    if base and not line:
+        return replace(read_branch(repo, head, None, name), landed=True)
     merges = [commit for commit in line if len(commit.parents) == 2 and not read_trailers(commit.message, "Update")]
     if not merges:
-        raise InputError(f"{name or head[:12]} has no merge on its first-parent line. Name a merge or an IFU branch.")
+        raise InputError(f"{name or head[:12]} has no merge of its own. Name a merge commit or an IFU branch.")
     merge = _merge_beyond(repo, merges, base) if base else _merge_named(merges, name)
-    if not base and _is_landing(repo, merge):
-        return replace(read_branch(repo, merge.parents[1], merge.parents[0], name), landed=True)
-    fork, upstream = merge.parents
-    if base and repo.is_ancestor(upstream, base):  # the branch began at upstream, and the fork was merged into it
-        fork, upstream = upstream, fork
     count = line.index(merge)
-    later = repo.log("--first-parent", "--diff-merges=off", f"-{count}", head, changes=True) if count else []
-    in_subject = IFU_NAME.fullmatch(merge.subject.rpartition(" into ")[2])
-    names = [*read_trailers(merge.message, "Merge"), in_subject[0] if in_subject else name or merge.id[:12]]
-    return Branch(name if IFU_NAME.fullmatch(name) else names[0], merge, fork, upstream, tuple(reversed(later)))
+    later = repo.log("--first-parent", "--diff-merges=off", f"-{count}", head, changes=True)[::-1] if count else []
+    if _is_landing(repo, merge):
+        branch = read_branch(repo, merge.parents[1], merge.parents[0], name)
+        if not base:
+            return replace(branch, landed=True)
+        branch = replace(branch, later=(*branch.later, merge, *later))  # such as a pull request's test merge
+    else:
+        fork, upstream = merge.parents
+        if base and repo.is_ancestor(upstream, base):  # the branch began at upstream and merged the fork
+            fork, upstream = upstream, fork
+        branch = Branch(_name(merge, name), merge, fork, upstream, fork, tuple(later))
+    if base and any(len(commit.parents) > 1 for commit in branch.later):
+        held = (commit for commit in repo.merge_bases(head, base) if repo.is_ancestor(branch.fork, commit))
+        return replace(branch, base=next(held, branch.fork))
+    return branch
+
+
+def _name(merge: Commit, given: str) -> str:
+    names = [given, *read_trailers(merge.message, "Merge"), merge.subject.rpartition(" into ")[2]]
+    return next(filter(IFU_NAME.fullmatch, names), given or merge.id[:12])
 
 
 def _line(repo: Repository, tip: str, stop: str | None) -> list[Commit]:

@@ -1,0 +1,32 @@
+"""Check a branch's head as the bot's own result is checked, and apply people's waivers."""
+
+from dataclasses import replace
+
+from ifubot import pipeline
+from ifubot.branch.records import fingerprints
+from ifubot.branch.state import State
+from ifubot.model import Finding, MergeResult, PatchOutcome
+
+
+def assess(state: State) -> MergeResult:
+    """What `check`, `report` and `resolve` show. The gate passes unless the result `needs_person`."""
+    result = pipeline.assess(state.merged)
+    result = replace(result, tables=(state.other_changes, *result.tables))
+    return _waived(state, result) if state.records.waivers else result
+
+
+def as_finding(patch: PatchOutcome) -> Finding:
+    """A failed patch in the form that a waiver is recorded against."""
+    return Finding(patch.name, 0, "patch", patch.needs_person, f"{patch.status} {patch.hunk}")
+
+
+def _waived(state: State, result: MergeResult) -> MergeResult:
+    subjects = [*result.findings, *map(as_finding, result.patches)]
+    keys = fingerprints(state.repo, result.head, subjects)
+    reasons = {s: state.records.waivers.get(key) for s, key in zip(subjects, keys, strict=True) if s.blocking}
+    findings = (replace(f, blocking=False, waiver=why) if (why := reasons.get(f)) else f for f in result.findings)
+    patches = (
+        replace(patch, status="retired", detail=f"Waived: {why}") if (why := reasons.get(as_finding(patch))) else patch
+        for patch in result.patches
+    )
+    return replace(result, findings=tuple(findings), patches=tuple(patches))

@@ -1,0 +1,103 @@
+"""Where an IFU branch or a past merge stands: ifubot redoes the merge, and compares the head with its own result."""
+
+from dataclasses import dataclass, replace
+
+from ifubot.branch.history import Branch
+from ifubot.branch.hunks import CurrentFile
+from ifubot.branch.overlay import Overlay, paths_of
+from ifubot.branch.records import Records, read_records
+from ifubot.carry.across import merge_with_patches
+from ifubot.conflicts.sides import Sides
+from ifubot.git import Repository
+from ifubot.merging import Plan
+from ifubot.model import Change, Conflict, Merge, Table
+from ifubot.policy import POLICY_PATH, Policy, load_policy
+from ifubot.policy.loading import shipped_policies
+from ifubot.review import Merged
+from ifubot.text.markers import MARKER
+from ifubot.trailers import read_trailers
+
+
+@dataclass(frozen=True)
+class State:
+    branch: Branch
+    records: Records
+    redone: Merged  # what ifubot alone makes of the merge's parents
+    merged: Merged  # the branch as it is, with people's decisions
+    other_changes: Table
+
+    @property
+    def repo(self) -> Repository:
+        return self.merged.plan.sides.repo
+
+    @property
+    def conflicts(self) -> tuple[Conflict, ...]:
+        return self.merged.merge.conflicts
+
+    @property
+    def left(self) -> list[Conflict]:
+        return [conflict for conflict in self.conflicts if conflict.status != "resolved"]
+
+
+def policy_for(repo: Repository, branch: Branch, base: str | None, choice: str | None, gate: bool = True) -> Policy:
+    """The base's policy, never the head's. Only outside the gate may the merge's own word pick a shipped one."""
+    source = base or branch.fork
+    named = [name for name in branch.recorded("Policy") if name in shipped_policies()]
+    if named and not (gate or choice or repo.entries(source, [POLICY_PATH])):
+        choice = named[0]
+    return load_policy(choice, repo, source)
+
+
+def asked_for(branch: Branch, key: str) -> tuple[str, ...]:
+    """The commits that `--pick` or `--revert` named when the branch was made."""
+    commits = (branch.merge, *branch.bot_commits)
+    named = (value for commit in commits for value in read_trailers(commit.message, key))
+    return tuple(dict.fromkeys(value for value in named if value.isalnum()))
+
+
+def read_state(repo: Repository, branch: Branch, policy: Policy) -> State:
+    rocm = next(iter(branch.recorded("Rocm")), policy.settings.rocm.target)
+    picks, reverts = (tuple(filter(repo.find, asked_for(branch, key))) for key in ("Pick", "Revert"))
+    plan = Plan(Sides(repo, branch.base, branch.upstream), policy, branch.target, branch.name, rocm, picks, reverts)
+    redone = Merged(plan, *merge_with_patches(plan))
+    records = read_records(repo, branch)
+    changes = {change.path: change for change in repo.changes(redone.head, branch.head)}
+    overlay = _overlay(repo, branch, records, redone.merge, frozenset(changes))
+    withheld = {change: reason for change, reason in redone.merge.withheld.items() if change.path not in changes}
+    conflicts = overlay.apply(redone.merge.conflicts)
+    merge = Merge(branch.merge.id, branch.merge.tree, redone.merge.suggested_tree, conflicts, withheld)
+    merged = Merged(plan, merge, branch.head, redone.patches)
+    return State(branch, records, redone, merged, _other_changes(redone, overlay, changes))
+
+
+def _overlay(repo: Repository, branch: Branch, records: Records, merge: Merge, changed: frozenset[str]) -> Overlay:
+    by_bot = bool(branch.recorded("Merge"))
+    differing = [conflict for conflict in merge.conflicts if conflict.path in changed or not by_bot]
+    entries = repo.entries(branch.head, {path for conflict in merge.conflicts for path in paths_of(conflict)})
+    contents = repo.files(branch.head, [conflict.path for conflict in differing])
+    files = {c.path: CurrentFile(c.parts, contents[c.path]) for c in differing if c.parts and c.path in contents}
+    overlay = Overlay(branch, records, entries, contents, files, changed, merged_by_hand=False)
+    if by_bot:
+        return overlay
+    # A script that commits markers has staged the other conflicts unseen as well.
+    blind = not branch.landed and any(map(MARKER.search, repo.files(branch.merge.id, files).values()))
+    return replace(overlay, merged_by_hand=not blind)
+
+
+def _other_changes(redone: Merged, overlay: Overlay, changes: dict[str, Change]) -> Table:
+    conflicted = {path for conflict in redone.merge.conflicts for path in paths_of(conflict)}
+    withheld = {change.path for change in redone.merge.withheld}
+    patched = {path for patch in redone.patches for path in patch.paths}
+    rows = []
+    for path, change in changes.items():
+        if path in conflicted:
+            if path not in overlay.files or path in patched or not overlay.files[path].changed_elsewhere():
+                continue
+            what = "changed outside its conflicts"
+        elif path in withheld:
+            what = "changed, though the policy keeps it"
+        else:
+            what = "changed" if change.old and change.new else "added" if change.new else "deleted"
+        last = (*overlay.records.behind([path]), overlay.branch.merge)[0]
+        rows.append((path, what, last.id, last.author.name, last.subject))
+    return Table("other_changes", "What else people changed", ("path", "change", "commit", "author", "subject"), rows)
