@@ -1,0 +1,96 @@
+"""C++ and CUDA by tree-sitter: text that does not parse, and what one scope defines twice."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ifubot.checks.candidate import Candidate
+from ifubot.checks.source import Problem, Source, shown
+from ifubot.text.diff import squeeze
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_MAX_BYTES = 1_000_000
+_TYPES = ("class_specifier", "struct_specifier", "union_specifier", "enum_specifier")
+_SCOPES = ("namespace_definition", "linkage_specification", *_TYPES)
+_BRANCHES = ("preproc_if", "preproc_ifdef", "preproc_else", "preproc_elif", "preproc_elifdef")
+
+
+def sides_meet(candidate: Candidate) -> bool:
+    """Parsing is slow, and tells nothing new of edits that lie apart and have no name in common."""
+    return len(candidate.merged) <= _MAX_BYTES and (candidate.shares_new_word() or candidate.has_seam())
+
+
+def find(source: Source) -> Iterator[Problem]:
+    import tree_sitter
+    import tree_sitter_cuda
+
+    tree = tree_sitter.Parser(tree_sitter.Language(tree_sitter_cuda.language())).parse(source.text)
+    yield from _errors(tree.root_node, source.text.split(b"\n"))
+    yield from _doubled(tree.root_node)
+
+
+def _errors(root: Node, lines: list[bytes]) -> Iterator[Problem]:
+    """The innermost errors. Macros cause many, so each goes by its line's text, which a parent then has too."""
+    pending = [root] if root.has_error else []
+    while pending:
+        node = pending.pop()
+        if faulty := [child for child in node.children if child.has_error]:
+            pending += reversed(faulty)
+        else:
+            row = node.start_point[0]
+            text = shown(lines[row][:1000])
+            yield Problem("syntax", text, row + 1, f"The C++ does not parse at `{text}`.")
+
+
+def _text(node: Node | None) -> bytes:
+    return (node.text or b"") if node else b""
+
+
+def _doubled(root: Node) -> Iterator[Problem]:
+    pending = [root]
+    while pending:
+        seen = set()
+        for member in pending.pop().named_children:
+            node, template = member, b""
+            if node.type == "template_declaration":
+                node, template = node.named_children[-1], _text(node.child_by_field_name("parameters"))
+            if node.type in _BRANCHES:
+                pending.append(node)
+            elif node.type in _SCOPES and (body := node.child_by_field_name("body")):
+                pending.append(body)
+            if not (definition := _definition(node)):
+                continue
+            name, signature = definition
+            identity = squeeze(template + signature + (_text(node.child_by_field_name("type")) if template else b""))
+            if identity in seen:
+                yield Problem("redefined", shown(name), node.start_point[0] + 1, f"`{shown(name)}` is defined twice.")
+            seen.add(identity)
+
+
+def _definition(node: Node) -> tuple[bytes, bytes] | None:
+    """The name, and what tells it from an overload."""
+    if node.type in _TYPES and node.child_by_field_name("body") and (name := _text(node.child_by_field_name("name"))):
+        return name, name
+    declarator = node.child_by_field_name("declarator")
+    if not declarator or declarator.has_error:
+        return None
+    if node.type == "declaration" and declarator.type == "init_declarator":
+        name = _text(declarator.child_by_field_name("declarator"))
+        return name, name
+    if node.type == "field_declaration" and declarator.type == "field_identifier":
+        return _text(declarator), _text(declarator)
+    if node.type != "function_definition":
+        return None
+    name, signature = _text(declarator).partition(b"(")[0], _text(declarator)
+    parameters = declarator.child_by_field_name("parameters")
+    for parameter in reversed(parameters.named_children if parameters else []):
+        inner = parameter.child_by_field_name("declarator")
+        while inner and inner.type != "identifier":
+            inner = inner.named_children[-1] if inner.named_children else None
+        if inner:  # a parameter's name makes no overload
+            start, end = inner.start_byte - declarator.start_byte, inner.end_byte - declarator.start_byte
+            signature = signature[:start] + signature[end:]
+    return (signature if name.isupper() else name), signature  # a test is a macro, named by its arguments

@@ -1,0 +1,102 @@
+"""What a check looks at, and what it gives back."""
+
+import ast
+import codecs
+import posixpath
+import re
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+_SUFFIXES = {
+    "python": "py pyi",
+    "c++": "c cc cpp cxx h hh hpp hxx cu cuh hip inl",
+    "braces": "java js proto fbs td mm m metal cl glsl groovy gradle",
+    "cmake": "cmake",
+    "shell": "sh bash",
+    "yaml": "yaml yml",
+    "json": "json ipynb",
+    "toml": "toml",
+}
+_LANGUAGES = {f".{suffix}": language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_STRING = rb'"(?:[^"\\\n]|\\.)*+"?'
+_C_PROSE = re.compile(
+    rb'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?<=R")(\w{0,16})\(.*?(?:\)\1"|\Z)|' + _STRING + rb"|'(?:[^'\\\n]|\\.\w{0,8})'",
+    re.DOTALL,
+)
+_PROSE = {
+    "c++": _C_PROSE,
+    "braces": _C_PROSE,
+    "cmake": re.compile(rb'#?\[(=*+)\[.*?(?:\]\1\]|\Z)|#[^\n]*|"(?:[^"\\]|\\.)*+"?|\\.', re.DOTALL),
+    "shell": re.compile(
+        rb"""(?<!<)<<-?[ ]*['"]?([A-Za-z_]\w*+).*?(?:\n\s*\1\b|\Z)|(?<!\S)#[^\n]*|"(?:[^"\\]|\\.)*+"?|'[^']*'?|\\.""",
+        re.DOTALL,
+    ),
+}
+_FILE_NAME = "<merged>"
+warnings.filterwarnings("ignore", module=_FILE_NAME)  # the parser's remarks on other people's code
+
+
+class Problem(NamedTuple):
+    """A fault in one version of a file. Two versions have the same fault when kind and key are equal."""
+
+    kind: str
+    key: str
+    line: int
+    message: str
+    blocking: bool = True
+
+
+def shown(text: bytes) -> str:
+    """Copied text, short enough for a message."""
+    words = " ".join(text.decode(errors="replace").split())
+    return words if len(words) <= 100 else f"{words[:99]}…"
+
+
+def language_of(path: str) -> str:
+    name = posixpath.basename(path).lower()
+    return "cmake" if name == "cmakelists.txt" else _LANGUAGES.get(posixpath.splitext(name)[1], "text")
+
+
+@dataclass(frozen=True)
+class Source:
+    """One version of a file."""
+
+    path: str
+    content: bytes
+
+    @cached_property
+    def language(self) -> str:
+        return language_of(self.path)
+
+    @cached_property
+    def text(self) -> bytes:
+        return self.content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+
+    @cached_property
+    def code(self) -> bytes:
+        """The text without its comments and strings, each line at its number."""
+        return _PROSE[self.language].sub(lambda found: b" " + b"\n" * found[0].count(b"\n"), self.text)
+
+    @cached_property
+    def python(self) -> ast.Module | SyntaxError | None:
+        """None where the parser gave up."""
+        try:
+            return ast.parse(self.text, _FILE_NAME)
+        except SyntaxError as error:
+            return error
+        except (RecursionError, MemoryError, ValueError):
+            return None
+
+
+class LineCounter:
+    """Line numbers for offsets that come in rising order, in linear time."""
+
+    def __init__(self, text: bytes) -> None:
+        self._text, self._offset, self._line = text, 0, 1
+
+    def at(self, offset: int) -> int:
+        self._line += self._text.count(b"\n", self._offset, offset)
+        self._offset = offset
+        return self._line
