@@ -8,6 +8,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 FILE_NAME = "cuda_to_hip_mappings.py"
+# In v1 these tags limit an entry to some sources; hipify ignores all others.
+SCOPE_TAGS = frozenset({"API_CAFFE2", "API_PYTORCH", "API_SPARSE", "API_SPECIAL"})
 
 _STRING = rb'''"""(?:[^\\]|\\.)*?"""|\'\'\'(?:[^\\]|\\.)*?\'\'\'|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+\''''
 _GAP = rb"(?:\s++|#[^\n]*+)*+"

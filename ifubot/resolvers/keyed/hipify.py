@@ -1,6 +1,0 @@
-from ifubot.conflicts.case import Case
-from ifubot.model import Parts
-
-
-def merge(case: Case) -> Parts | None:
-    return None

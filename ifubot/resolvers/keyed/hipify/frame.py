@@ -1,0 +1,189 @@
+"""Merge what surrounds the entries: imports, code, comments and whole tables. Each table counts as one line."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from ifubot.formats.hipify import MappingTable
+from ifubot.model import Hunk, Parts
+from ifubot.resolvers.keyed.hipify.entries import Judge, decided, suggested
+from ifubot.resolvers.keyed.hipify.versions import Version, Versions
+from ifubot.text import markers
+from ifubot.text.diff import Edit, edits, lines, words
+
+_CONSTANTS = re.compile(rb"^from [\w.]*constants import (?:\(([^()#]*)\)|([^()#\\\r\n]*))\r?\n", re.MULTILINE)
+_SLOT = re.compile(rb"\0(\w*)\n")  # stands for a table, or with no name for the import of constants
+
+
+class Frame:
+    def __init__(self, versions: Versions) -> None:
+        self.versions = versions
+        texts = [self._outline(version) for version in (versions.base, versions.fork, versions.upstream)]
+        self.constants = self._merge_constants(texts)
+        self.parts = tuple(_merge_lines(*map(lines, texts)))
+
+    def names(self) -> set[str]:
+        text = markers.render((*self.parts, *filter(None, [self.constants])), markers.as_side("upstream"))
+        found = {word.decode() for word in words(re.sub(rb"#.*", b"", text))}
+        return found | {"*"} if b"import *" in text else found
+
+    def fill(self, bodies: dict[str, Parts], judge: Judge) -> Parts | None:
+        """The whole file. None if changes to a table's entries and to its place or brackets collide."""
+        slots: dict[bytes, Parts] = {b"": (self.constants,) if self.constants else ()}
+        for name, table in self.versions.upstream.tables.items():
+            opening, closing = (self._bracket(name, which) for which in ("opening", "closing"))
+            if opening is None or closing is None:
+                return None
+            if not table.opening.endswith(b"\n") and any(isinstance(part, Hunk) for part in bodies[name]):
+                opening = table.opening + self.versions.ending if isinstance(opening, bytes) else opening
+            slots[name.encode()] = (opening, *bodies[name], closing)
+        parts: list[bytes | Hunk] = []
+        for part in self.parts:
+            if isinstance(part, bytes):
+                pieces = _SLOT.split(part)
+                parts += [p for index, piece in enumerate(pieces) for p in (slots[piece] if index % 2 else [piece])]
+            elif hunk := self._spell_out(part, slots, judge):
+                parts.append(hunk)
+            else:
+                return None
+        runs = groupby(filter(None, parts), lambda part: isinstance(part, bytes))
+        return tuple(part for plain, run in runs for part in ([b"".join(run)] if plain else run))  # type: ignore[arg-type]
+
+    def _outline(self, version: Version) -> bytes:
+        """A table that upstream dropped is left out: the fork's changes to it are judged entry by entry."""
+        versions, pieces = self.versions, []
+        for piece in version.file.pieces:
+            if isinstance(piece, bytes):
+                pieces.append(piece)
+            elif (name := version.former[piece.name]) in versions.upstream.tables or name not in versions.base.tables:
+                pieces.append(b"\0%s\n" % name.encode())
+        return b"".join(pieces)
+
+    def _merge_constants(self, texts: list[bytes]) -> Hunk | None:
+        """Where both sides changed the import of tags, merge it by name and put a slot in its place."""
+        base, fork, upstream = (_CONSTANTS.search(text) for text in texts)
+        if not (base and fork) or base[0] == fork[0] or (upstream and upstream[0] in (base[0], fork[0])):
+            return None
+        hunk = Hunk(base[0], fork[0], upstream[0] if upstream else b"")
+        old, own, new = (words(found[1] or found[2] or b"") if found else set() for found in (base, fork, upstream))
+        added = sorted(own - old - new)
+        if not upstream:
+            if self.versions.upstream.tagged or words(texts[1].replace(fork[0], b"")).intersection(added):
+                return None
+            texts[:] = [
+                b"\0\n" + text.replace(side, b"", 1) for text, side in zip(texts, (base[0], fork[0], b""), strict=True)
+            ]
+            return decided(hunk, b"", "Upstream's shape has no tags, so the fork's import of them is not needed.")
+        if b"*" in fork[0] or b" as " in fork[0]:
+            return None
+        texts[:] = [_CONSTANTS.sub(b"\0\n", text, 1) for text in texts]
+        if not added or b"*" in upstream[0]:
+            return decided(hunk, hunk.upstream, "Upstream imports every constant that the fork added.")
+        end = len(hunk.upstream.rstrip(b"), \t\r\n"))
+        text = hunk.upstream[:end] + b"".join(b", " + name for name in added) + hunk.upstream[end:]
+        return decided(hunk, text, f"The fork also imports {b', '.join(added).decode()}.")
+
+    def _bracket(self, name: str, which: str) -> bytes | Hunk | None:
+        versions = self.versions
+        new = versions.upstream.tables[name]
+        own = versions.fork.tables.get(name, new)
+        old = versions.base.tables.get(name, own)
+        base, fork, upstream = texts = [getattr(table, which) for table in (old, own, new)]
+        if name not in versions.fork.tables or fork.split() in (base.split(), upstream.split()):
+            return bytes(upstream)
+        if base != upstream or own.pairs != new.pairs:
+            return None
+        return decided(Hunk(*texts), fork, f"Only the fork changed the {which} of {own.name}.")
+
+    def _spell_out(self, hunk: Hunk, slots: dict[bytes, Parts], judge: Judge) -> Hunk | None:
+        """A hunk of the outline with its tables written in."""
+        versions = self.versions
+        texts, doubts = {}, []
+        for slot in _SLOT.findall(hunk.base + hunk.fork + hunk.upstream):
+            name = slot.decode()
+            if slot not in slots:
+                texts[slot] = self._own_table(name, judge, doubts)
+            elif any(isinstance(part, Hunk) for part in slots[slot]):
+                return None
+            else:
+                texts[slot] = markers.render(slots[slot], markers.as_decided)
+            if name in versions.base.tables and name not in versions.fork.tables:
+                old, new = (_targets(version.tables[name]) for version in (versions.base, versions.upstream))
+                if keys := [key for key, target in new.items() if old.get(key) != target]:
+                    doubts.append(f"The fork dropped {name}, in which upstream added or changed `{keys[0]}`.")
+
+        def spell(text: bytes) -> bytes:
+            return _SLOT.sub(lambda found: texts[found[1]], text)
+
+        whole = Hunk(spell(hunk.base), spell(hunk.fork), spell(hunk.upstream), note=hunk.note)
+        if doubts:
+            return replace(whole, note=" ".join(doubts))
+        if hunk.decision:
+            return decided(whole, spell(hunk.decision.text), hunk.decision.reason)
+        return replace(whole, suggestions=tuple(replace(one, text=spell(one.text)) for one in hunk.suggestions))
+
+    def _own_table(self, name: str, judge: Judge, doubts: list[str]) -> bytes:
+        """A table that only the fork has, in upstream's shape."""
+        versions = self.versions
+        table, like = versions.fork.tables[name], versions.upstream.file.tables[-1]
+        if (table.pairs, versions.fork.tagged) == (like.pairs, versions.upstream.tagged):
+            like = table
+        pieces = [like.opening.replace(like.name.encode(), name.encode(), 1)]
+        for place, item in versions.fork.items[name].items():
+            text = versions.reshape(versions.fork, place, like) if item.text else b""
+            if item.entry:
+                judged = judge.added(Hunk(b"", text, b""), place, item.entry, like)
+                doubts += [] if judged.decision else [judged.note]
+                text = (judged.decision and judged.decision.text) or text
+            pieces.append(item.blanks + text)
+        return b"".join((*pieces, like.closing))
+
+
+def _targets(table: MappingTable) -> dict[str, str]:
+    return {entry.key: entry.target for entry in table.entries}
+
+
+def _merge_lines(base: list[bytes], fork: list[bytes], upstream: list[bytes]) -> Iterator[bytes | Hunk]:
+    """Upstream's lines, with a hunk wherever the fork changed something that upstream does not have."""
+    changes = [
+        (edit, b"".join(side[edit.new_start : edit.new_end]), side is fork)
+        for side in (fork, upstream)
+        for edit in edits(base, side)
+    ]
+    clusters: list[list[tuple[Edit, bytes, bool]]] = []
+    reach = -1
+    for change in sorted(changes, key=lambda change: change[0][:2]):
+        if change[0].start > reach:
+            clusters.append([])
+        clusters[-1].append(change)
+        reach = max(reach, change[0].end)
+    at = 0
+    for cluster in clusters:
+        start, end = cluster[0][0].start, max(edit.end for edit, _, _ in cluster)
+        own, new = ([change for change in cluster if change[2] is side] for side in (True, False))
+        hunk = Hunk(*(_apply(base, start, end, some) or b"" for some in ([], own, new)))  # type: ignore[arg-type]
+        yield b"".join(base[at:start])
+        at = end
+        if not own or hunk.fork == hunk.upstream:
+            yield hunk.upstream
+        elif not new:
+            yield decided(hunk, hunk.fork, "Only the fork changed these lines outside the tables' entries.")
+        elif (both := _apply(base, start, end, cluster)) is None:
+            yield replace(hunk, note="Both sides changed these lines outside the tables' entries.")
+        elif all(edit.start == edit.end and not re.sub(rb"\0\w+|#.*|\s", b"", text) for edit, text, _ in own):
+            yield decided(hunk, both, "The fork added a table or a comment next to upstream's change.")
+        else:
+            yield suggested(hunk, both, "The sides changed neighbouring lines outside the tables' entries.")
+    yield b"".join(base[at:])
+
+
+def _apply(base: list[bytes], start: int, end: int, changes: list[tuple[Edit, bytes, bool]]) -> bytes | None:
+    """None where two of the changes overlap."""
+    pieces = []
+    for edit, text, _ in changes:
+        if edit.start < start:
+            return None
+        pieces += [*base[start : edit.start], text]
+        start = edit.end
+    return b"".join((*pieces, *base[start:end]))
