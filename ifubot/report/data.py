@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from ifubot.formats.landings import pull_requests
 from ifubot.model import Commit, Conflict, Entry, Hunk, MergeResult, Proposal, Table
 from ifubot.report import outline
 from ifubot.report.hunks import placed
@@ -97,7 +98,9 @@ def _proposal(proposal: Proposal) -> Data:
 
 
 def _commits(commits: Iterable[Commit]) -> list[Data]:
-    return [{"id": commit.id, "author": commit.author.name, "subject": commit.subject} for commit in commits]
+    return [
+        {"id": c.id, "author": c.author.name, "subject": c.subject, "pull_requests": pull_requests(c)} for c in commits
+    ]
 
 
 def _entry(entry: Entry | None) -> Data | None:

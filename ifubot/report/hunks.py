@@ -1,13 +1,16 @@
 """A hunk as views show it: where it is, and what each side did to the base."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ifubot.model import Conflict, Hunk, Proposal
 from ifubot.text import markers
 from ifubot.text.diff import edits, lines, squeeze
+from ifubot.text.safety import printable
 
 CONTEXT = 3
+GAP = "…"
+_LONGEST_LINE = 1_000
 
 
 class Placed(NamedTuple):
@@ -18,11 +21,9 @@ class Placed(NamedTuple):
     after: list[bytes]
 
 
-class Run(NamedTuple):
-    """Lines that stayed (`old` is `new`) or that were replaced."""
-
-    old: list[bytes]
-    new: list[bytes]
+class Row(NamedTuple):
+    sign: str  # "-", "+" or " "; in an answer also "F" and "U"; GAP where `text` says what is left out
+    text: str  # printable, without its line ending
 
 
 def placed(conflict: Conflict) -> Iterator[Placed]:
@@ -40,56 +41,53 @@ def _lines(part: bytes | Hunk) -> list[bytes]:
     return lines(part) if isinstance(part, bytes) else []
 
 
-def runs(old_text: bytes, new_text: bytes) -> Iterator[Run]:
-    old, new, at = lines(old_text), lines(new_text), 0
-    for edit in edits(old, new):
-        if same := old[at : edit.start]:
-            yield Run(same, same)
-        yield Run(old[edit.start : edit.end], new[edit.new_start : edit.new_end])
-        at = edit.end
-    if same := old[at:]:
-        yield Run(same, same)
+def plain(texts: Sequence[bytes], most: int = CONTEXT, sign: str = " ", ending: bytes = b"\r\n") -> list[Row]:
+    rows = [Row(sign, _shown(text.removesuffix(ending).removesuffix(b"\n"))) for text in texts[:most]]
+    return [*rows, _gap(len(texts) - most, "more")] if len(texts) > most else rows
 
 
-class Row(NamedTuple):
-    sign: str  # "-", "+", " ", or "…" where `text` says what is left out
-    text: bytes
-    other: bytes = b""  # the line that this one replaced or became
-
-
-def diff(old: bytes, new: bytes, most: int) -> list[Row]:
-    """At most `most` rows, with long unchanged stretches folded."""
-    rows: list[Row] = []
-    for run in runs(old, new):
-        if run.old is not run.new:
-            share = max(most - len(rows), 2) // 2 if run.old and run.new else most  # so that both halves show
-            rows += [*_cut("-", run.old, share), *_cut("+", run.new, share)]
-        elif len(run.old) > 2 * CONTEXT + 1:
-            rows += [*_cut(" ", run.old[:CONTEXT], most), _gap(len(run.old) - 2 * CONTEXT, "unchanged")]
-            rows += _cut(" ", run.old[-CONTEXT:], most)
-        else:
-            rows += _cut(" ", run.old, most)
-    return rows if len(rows) <= most + 2 else [*rows[:most], Row("…", b"the rest of this diff is left out")]
-
-
-def _cut(sign: str, texts: list[bytes], most: int) -> list[Row]:
-    return [Row(sign, text) for text in texts[:most]] + ([_gap(len(texts) - most, "more")] if texts[most:] else [])
+def _shown(line: bytes) -> str:
+    text = line.decode(errors="surrogateescape")
+    return printable(text if len(text) <= _LONGEST_LINE else text[:_LONGEST_LINE] + GAP)
 
 
 def _gap(count: int, kind: str) -> Row:
-    return Row("…", f"{count:,} {kind} line{'s' * (count > 1)}".encode())
+    return Row(GAP, f"{count:,} {kind} line{'s' * (count > 1)}")
+
+
+def _unchanged(texts: Sequence[bytes]) -> list[Row]:
+    if len(texts) <= 2 * CONTEXT + 1:
+        return plain(texts, len(texts))
+    return [*plain(texts[:CONTEXT]), _gap(len(texts) - 2 * CONTEXT, "unchanged"), *plain(texts[-CONTEXT:])]
+
+
+def diff(old_text: bytes, new_text: bytes, most: int) -> list[Row]:
+    """About `most` rows at most, with long unchanged stretches folded."""
+    old, new, at = lines(old_text), lines(new_text), 0
+    # A carriage return is spelled out only where it is part of what changed.
+    ending = b"\n" if old and new and (b"\r\n" in old_text) != (b"\r\n" in new_text) else b"\r\n"
+    rows: list[Row] = []
+    for edit in edits(old, new):
+        if len(rows) >= most:
+            return [*rows, Row(GAP, "more changes follow")]
+        removed, added = old[edit.start : edit.end], new[edit.new_start : edit.new_end]
+        rows += _unchanged(old[at : edit.start])
+        room = max(most - len(rows), 2 * CONTEXT)
+        rows += plain(removed, max(room // 2, room - len(added)), "-", ending)
+        rows += plain(added, max(room // 2, room - len(removed)), "+", ending)
+        at = edit.end
+    rows += _unchanged(old[at:])
+    if old and new and (ended := new_text.endswith(b"\n")) != old_text.endswith(b"\n"):
+        rows.append(Row(GAP, f"the final newline is {'added' if ended else 'removed'}"))
+    return rows
 
 
 def answer(hunk: Hunk, text: bytes, most: int) -> list[Row]:
     """The lines of an answer, signed "F" or "U" where only that side has the line, and "+" where neither does."""
-    fork, upstream = ({squeeze(line) for line in lines(side)} | {b""} for side in (hunk.fork, hunk.upstream))
-    rows = _cut(" ", lines(text), most)
-    return [
-        row
-        if row.sign == "…"
-        else Row("+UF "[2 * (squeeze(row.text) in fork) + (squeeze(row.text) in upstream)], row.text)
-        for row in rows
-    ]
+    fork, upstream = ({b"", *map(squeeze, lines(side))} for side in (hunk.fork, hunk.upstream))
+    texts = lines(text)
+    signs = ["+UF "[2 * (line in fork) + (line in upstream)] for line in map(squeeze, texts[:most])]
+    return [Row(sign, row.text) for sign, row in zip([*signs, GAP], plain(texts, most), strict=False)]
 
 
 def gist(hunk: Hunk, text: bytes) -> str:

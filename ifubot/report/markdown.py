@@ -1,11 +1,115 @@
-"""The Markdown view."""
+"""The Markdown view: `report.md` and the pull request's body."""
 
-from ifubot.model import MergeResult
-from ifubot.report.inert import inert
+from collections.abc import Iterable, Iterator, Sequence
+
+from ifubot.model import MergeResult, PatchOutcome, Table
+from ifubot.report import commands, outline
+from ifubot.report.budget import Piece, Section, fit
+from ifubot.report.inert import code, code_block, inert, inert_html
+from ifubot.report.links import Link, Links
+from ifubot.report.markdown_parts import conflict_details, link, offer, status
 
 __all__ = ["as_markdown", "inert"]
+
+# What goes into a body that is short of room, in order. Within a rank, sections take turns.
+VERDICT, FIRST_TASKS, FIRST_ROWS, TASKS, UNSETTLED, ROWS, RESOLVED = range(7)
+_FIRST = 10
 
 
 def as_markdown(result: MergeResult, limit: int | None = None) -> str:
     """At most `limit` characters: the least important detail goes first."""
-    return "\n".join(f"- {c.status} {inert(c.path)}" for c in result.merge.conflicts)[:limit]
+    return fit(list(_sections(result, Links(result))), limit)
+
+
+def _sections(result: MergeResult, links: Links) -> Iterator[Section]:
+    yield Section("", [Piece(VERDICT, _opening(result, links))])
+    rows = [
+        (status(t.status), code(t.place), inert(t.category), inert(t.what), inert(", ".join(t.owners)))
+        for t in outline.tasks(result)
+    ]
+    yield _grid("### Riskiest first\n", ("status", "where", "class", "what", "likely_owner"), rows, FIRST_TASKS, TASKS)
+    yield _table(outline.counts_table(result), links, folded=False)
+    if steps := commands.next_steps(result):
+        listed = [
+            f"- To {why}: {code(command.shell)}{f', or comment {code(command.comment)}' * bool(command.comment)}\n"
+            for command, why in steps
+        ]
+        yield Section("### What to do\n\n", [Piece(FIRST_TASKS, "".join(listed))])
+    conflicts = [conflict for _, conflict in outline.by_risk(result)]
+    left = [Piece(UNSETTLED, conflict_details(c, links)) for c in conflicts if c.status != "resolved"]
+    yield Section("### Conflicts left\n\n", left)
+    resolved = [conflict for conflict in conflicts if conflict.status == "resolved"]
+    how = [
+        (code(c.path), inert(c.category), inert(", ".join(outline.resolvers(c))), inert(outline.account(c)))
+        for c in resolved
+    ]
+    yield _grid("### Conflicts resolved\n", ("path", "class", "by", "why"), how)
+    yield Section("", [Piece(RESOLVED, conflict_details(conflict, links)) for conflict in resolved])
+    yield from _findings(result, links)
+    yield from _patches(result.patches)
+    yield from (_table(table, links, folded=True) for table in outline.sections(result))
+
+
+def _opening(result: MergeResult, links: Links) -> str:
+    fork, upstream = links.commit("fork", result.fork.id), links.commit("upstream", result.upstream.id)
+    return (
+        f"## {'🔴' if result.needs_person else '🟢'} {outline.verdict(result)}\n\n"
+        f"{code(result.branch)} merges {outline.plural(result.upstream_count, 'upstream commit')}, "
+        f"up to {link(upstream, code(upstream.text))}, into {code(result.target)} at {link(fork, code(fork.text))}, "
+        f"under the policy {code(result.policy)}.\n"
+    )
+
+
+def _grid(
+    head: str, columns: Sequence[str], rows: Iterable[Sequence[str]], first: int = FIRST_ROWS, rest: int = ROWS
+) -> Section:
+    """`rows` hold Markdown."""
+    header = f"| {' | '.join(inert(outline.heading(column)) for column in columns)} |\n{'|---' * len(columns)}|\n"
+    pieces = [Piece(first if at < _FIRST else rest, f"| {' | '.join(row)} |\n") for at, row in enumerate(rows)]
+    return Section(f"{head}\n{header}", pieces)
+
+
+def _table(table: Table, links: Links, folded: bool) -> Section:
+    note = f"\n{inert(table.note)}\n" if table.note else ""
+    if table.note and not table.rows:
+        return Section(f"### {inert(table.title)}\n", [Piece(FIRST_ROWS, note)])
+    if outline.withholds(table):
+        note += f"\nTo take what was withheld:\n\n{offer(commands.take(links.result.branch, 'upstream', 'PATH'))}"
+    used = outline.filled(table)
+    columns = [table.columns[index] for index in used]
+    rows = ([_cell(table.columns[index], row[index], links) for index in used] for row in table.rows)
+    if not folded:
+        return _grid(f"### {inert(table.title)}\n{note}", columns, rows)
+    summary = f"<details><summary><b>{inert_html(table.title)}</b> ({len(table.rows):,})</summary>\n"
+    return _grid(summary + note, columns, rows)._replace(foot="\n</details>\n")
+
+
+def _cell(column: str, value: str | int | bool | None, links: Links) -> str:
+    target = links.cell(column, value)
+    if column == "path" or outline.is_commit_id(value):
+        return link(target, code(target.text))
+    return link(target, status(target.text))
+
+
+def _findings(result: MergeResult, links: Links) -> Iterator[Section]:
+    findings = [finding for _, finding in outline.by_weight(result)]
+    rows = [
+        (
+            status(outline.finding_status(f)),
+            link(Link("", links.file(f.path, f.line)), code(outline.place(f.path, f.line))) if f.path else "",
+            inert(f.kind),
+            inert(f.message + (f" Waived: {f.waiver}" if f.waiver else "")),
+        )
+        for f in findings
+    ]
+    yield _grid("### Findings\n", ("status", "where", "kind", "message"), rows)
+    if waivers := list(dict.fromkeys(commands.waive(result.branch, f) for f in findings if f.blocking)):
+        advice = "Fix a blocking finding with a commit, or waive it with a reason:\n\n"
+        yield Section(advice, [Piece(TASKS, offer(*waivers[:_FIRST]))])
+
+
+def _patches(patches: Sequence[PatchOutcome]) -> Iterator[Section]:
+    rows = [(status(patch.status), code(patch.name), inert(patch.detail)) for patch in patches]
+    yield _grid("### Carried patches\n", ("status", "patch", "detail"), rows)
+    failed = [f"The hunk of {code(p.name)} that failed:\n\n{code_block(p.hunk, 'diff')}\n" for p in patches if p.hunk]
+    yield Section("", [Piece(UNSETTLED, text) for text in failed])

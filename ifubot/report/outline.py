@@ -1,13 +1,21 @@
 """What every view says first: the verdict, what needs a person, and the counts."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from ifubot.model import Commit, Conflict, Finding, Hunk, MergeResult, Proposal, Status, Table
+from ifubot.model import Commit, Conflict, Finding, Hunk, MergeResult, Proposal, Side, Status, Table
 
 STATUSES: tuple[Status, ...] = ("open", "suggested", "resolved")
+_COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _MAX_OWNERS = 3
+_TONES = {
+    "red": {"open", "blocking", "failed", "target-missing", "high", "error", "reverted", "unsettled"},
+    "yellow": {"suggested", "dead", "warning", "withheld", "waived", "relanded"},
+    "green": {"resolved", "applied", "applied-3way", "ok", "taken"},
+}
 _NOT_SHIPPED = ("test", "docs", "generated")  # a wrong resolution there costs less
 
 
@@ -151,6 +159,28 @@ def withheld_table(result: MergeResult) -> Table:
     return Table("withheld", "Upstream changes withheld from kept paths", ("path", "upstream", "reason"), rows)
 
 
+def sections(result: MergeResult) -> list[Table]:
+    """The audits' tables, then the withheld paths that none of them has listed as such."""
+    listed = {row[0] for table in result.tables for row in table.rows if "withheld" in row}
+    withheld = withheld_table(result)
+    rows = [row for row in withheld.rows if row[0] not in listed]
+    return shown([*result.tables, replace(withheld, rows=rows)])
+
+
+def withholds(table: Table) -> bool:
+    return table.key == "withheld" or any("withheld" in row for row in table.rows)
+
+
+def filled(table: Table) -> list[int]:
+    """The columns that hold anything."""
+    return [index for index in range(len(table.columns)) if any(row[index] not in (None, "") for row in table.rows)]
+
+
+def tone(word: str) -> str:
+    """The colour of a status, wherever it stands in a table."""
+    return next((name for name, words in _TONES.items() if word in words), "")
+
+
 def shown(tables: Iterable[Table]) -> list[Table]:
     return [table for table in tables if table.rows or table.note]
 
@@ -163,7 +193,12 @@ def heading(column: str) -> str:
 def cell_text(value: str | int | bool | None) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return "" if value is None else str(value)
+    text = "" if value is None else str(value)
+    return text[:12] if is_commit_id(text) else text
+
+
+def is_commit_id(value: object) -> bool:
+    return isinstance(value, str) and bool(_COMMIT_ID.fullmatch(value))
 
 
 def odds(proposal: Proposal) -> str:
@@ -172,3 +207,20 @@ def odds(proposal: Proposal) -> str:
 
 def newest(commits: Sequence[Commit], most: int) -> tuple[Sequence[Commit], str]:
     return commits[:most], f"and {plural(len(commits) - most, 'earlier commit')}" if len(commits) > most else ""
+
+
+def behind(subject: Conflict | Hunk, side: Side) -> tuple[Commit, ...]:
+    return subject.fork_commits if side == "fork" else subject.upstream_commits
+
+
+def answers(subject: Conflict | Hunk) -> list[tuple[int, Proposal]]:
+    """The decision, numbered 0, or else the suggestions as `resolve` numbers them."""
+    return [(0, subject.decision)] if subject.decision else list(enumerate(subject.suggestions, 1))
+
+
+def answer_title(number: int, proposal: Proposal) -> str:
+    return f"Suggestion {number}" if number else "A person chose" if proposal.resolver == "person" else "Result"
+
+
+def resolvers(conflict: Conflict) -> list[str]:
+    return list(dict.fromkeys(decision.resolver for decision in decisions(conflict)))

@@ -1,6 +1,5 @@
 """The terminal view: lines with ANSI styles, which `click.echo` drops where there is no terminal."""
 
-import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
@@ -12,12 +11,6 @@ from ifubot.text.safety import for_terminal
 
 _MAX_ROWS = 20  # of one section of the summary
 _MIN_LAST_COLUMN = 30
-_COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
-_COLOURS = {
-    **dict.fromkeys(("open", "blocking", "failed", "target-missing", "high", "error"), "red"),
-    **dict.fromkeys(("suggested", "dead", "warning", "withheld"), "yellow"),
-    **dict.fromkeys(("resolved", "applied", "applied-3way", "ok"), "green"),
-}
 
 
 def _line(text: str) -> str:
@@ -30,11 +23,11 @@ def table_lines(table: Table, width: int | None = None, most: int | None = None)
     if table.note:
         yield from (f"  {line}" for line in for_terminal(table.note).split("\n"))
     rows = [[outline.cell_text(value) for value in row] for row in table.rows[:most]]
-    used = [index for index in range(len(table.columns)) if any(row[index] for row in rows)]
+    used = outline.filled(table)
     if not used:
         return
     grid = [[outline.heading(table.columns[index]) for index in used]]
-    grid += [[row[i][:12] if _COMMIT_ID.fullmatch(row[i]) else _line(row[i]) for i in used] for row in rows]
+    grid += [[_line(row[index]) for index in used] for row in rows]
     widths = [max(map(len, column)) for column in zip(*grid, strict=True)][:-1]
     yield style(_row(grid[0], widths, None), dim=True)
     yield from (_row(row, widths, width) for row in grid[1:])
@@ -56,7 +49,7 @@ def _row(cells: Sequence[str], widths: Sequence[int], width: int | None) -> str:
 
 
 def _paint(cell: str) -> str:
-    return style(cell, fg=_COLOURS[cell]) if cell in _COLOURS else cell
+    return style(cell, fg=tone) if (tone := outline.tone(cell)) else cell
 
 
 def summary_lines(result: MergeResult, width: int | None = None) -> Iterator[str]:
@@ -66,7 +59,7 @@ def summary_lines(result: MergeResult, width: int | None = None) -> Iterator[str
     for table in outline.shown(_sections(result)):
         yield ""
         yield from table_lines(table, width, _MAX_ROWS)
-    if others := outline.shown([outline.withheld_table(result), *result.tables]):
+    if others := outline.sections(result):
         yield ""
         yield style("Also in the report", bold=True)
         yield from (_line(f"  {t.title}: {f'{len(t.rows):,}' if t.rows else t.note}") for t in others)

@@ -1,0 +1,158 @@
+"""One conflict in HTML, and the badges, links and commands that it is made of."""
+
+import json
+import re
+from collections.abc import Iterable
+
+from ifubot.model import SIDES, Commit, Conflict, Entry, Hunk, Proposal, Side
+from ifubot.report import commands, hunks, outline
+from ifubot.report.commands import Command
+from ifubot.report.hunks import Placed
+from ifubot.report.links import Link, Links, evidence_side
+from ifubot.report.listing import listing
+from ifubot.report.markup import Content, Element, tag
+
+_MAX_ROWS = 150
+_MAX_COMMITS = 3
+_MODES = {"100644": "file", "100755": "executable", "120000": "link", "160000": "submodule at"}
+
+
+def badge(word: str) -> Element:
+    return tag(f"span.badge.{outline.tone(word)}", word)
+
+
+def link(target: Link, *content: Content) -> Content:
+    return tag("a", content or target.text, href=target.url, rel="noreferrer") if target.url else content or target.text
+
+
+def path_name(path: str) -> Element:
+    """The file's name stands out, and a narrow screen breaks the rest at a slash."""
+    *folders, name = re.split("(?<=/)", path)
+    return tag("code.path", tag("span.quiet", [(folder, tag("wbr")) for folder in folders]), name)
+
+
+def prose(text: str) -> Content:
+    """A sentence of ifubot's, in which backticks set off code."""
+    return [tag("code", piece) if at % 2 else piece for at, piece in enumerate(re.split("`([^`\n]+)`", text))]
+
+
+def offer(*offered: Command) -> Content:
+    return [tag("div.command", tag("code", c.shell), tag("button.copy", "Copy", type="button")) for c in offered]
+
+
+def conflict_card(anchor: str, conflict: Conflict, links: Links, unfolded: bool) -> Element:
+    owners = outline.owners(conflict)
+    size = outline.plural(len(conflict.hunks), "hunk") if conflict.hunks else conflict.kind
+    facts = " · ".join([conflict.category, size, *owners[:1]])
+    summary = tag("summary", badge(conflict.status), path_name(conflict.path), tag("span.facts", facts))
+    body = [_about(conflict, links), _whole_file(conflict, links)]
+    body += [_hunk(anchor, placed, conflict, links) for placed in hunks.placed(conflict)]
+    filters = {"data_status": conflict.status, "data_class": conflict.category, "data_owners": json.dumps(owners)}
+    return tag("details.card.conflict", summary, body, id=anchor, open=unfolded, **filters)
+
+
+def _about(conflict: Conflict, links: Links) -> Content:
+    owners = ", ".join(outline.owners(conflict))
+    url = links.file(conflict.path) if conflict.merged and not conflict.decision else ""
+    return tag(
+        "div.about",
+        tag("p", prose(f"{conflict.detail} {conflict.note}")),
+        tag("p.quiet", "Rule ", tag("code", conflict.rule)) if conflict.rule else None,
+        tag("p.quiet", f"Likely owner: {owners}") if owners and conflict.status != "resolved" else None,
+        tag("p", link(Link("View the file", url))) if url else None,
+        tag("p.wide", "It is generated. To rebuild it:") if conflict.regenerate else None,
+        offer(Command(conflict.regenerate)) if conflict.regenerate else None,
+    )
+
+
+def _whole_file(conflict: Conflict, links: Links) -> Content:
+    branch, path = links.result.branch, conflict.path
+    traced = any(hunk.fork_commits or hunk.upstream_commits for hunk in conflict.hunks)
+    sides = None
+    if not conflict.hunks or (not traced and (conflict.fork_commits or conflict.upstream_commits)):
+        sides = tag("div.sides", [_side(side, conflict, links, _entry(conflict, side)) for side in SIDES])
+    answers = []
+    for number, proposal in outline.answers(conflict):
+        rows = hunks.file_diff(conflict, proposal, _MAX_ROWS)
+        shown = [tag("p.quiet", "How it differs from taking upstream's side of each hunk:"), listing(rows, path)]
+        command = commands.accept(branch, path, suggestion=number)
+        gist = hunks.file_gist(conflict, proposal)
+        answers.append(_answer(number, gist, proposal, conflict, links, shown if rows else None, command))
+    undecided = not conflict.decision and (conflict.suggestions or not conflict.hunks)
+    takes = _takes((commands.take(branch, side, path) for side in SIDES), not answers) if undecided else None
+    return tag("div.hunk", sides, answers, takes) if sides or answers or takes else None
+
+
+def _entry(conflict: Conflict, side: Side) -> Content:
+    entry: Entry | None = conflict.fork if side == "fork" else conflict.upstream
+    if conflict.hunks:
+        return None
+    if not entry:
+        return tag("p.entry", "Has no file at this path.")
+    comparable = conflict.base and conflict.base.is_file and entry.is_file and conflict.base.oid != entry.oid
+    how = Command(f"git diff {conflict.base.oid[:12]} {entry.oid[:12]}") if conflict.base and comparable else None
+    described = tag("p.entry", _MODES.get(entry.mode, entry.mode).capitalize(), " ", tag("code", entry.oid[:12]))
+    return described, offer(how) if how else None
+
+
+def _hunk(anchor: str, placed: Placed, conflict: Conflict, links: Links) -> Element:
+    hunk, branch, path = placed.hunk, links.result.branch, conflict.path
+    before, after = hunks.plain(placed.before), hunks.plain(placed.after)
+    left = not (conflict.decision or hunk.decision)
+    status = "resolved" if not left else "suggested" if hunk.suggestions or conflict.suggestions else "open"
+    title = tag(
+        "h4",
+        tag("a", f"Hunk {placed.number} of {len(conflict.hunks)}", href=f"#{anchor}-h{placed.number}"),
+        tag("span.quiet", f"line {placed.line}") if left else None,
+        badge(status) if len(conflict.hunks) > 1 else None,
+    )
+    sides = [
+        _side(side, hunk, links, listing(hunks.diff(hunk.base, hunk.side(side), _MAX_ROWS), path, before, after))
+        for side in SIDES
+    ]
+    answers = []
+    for number, proposal in [] if conflict.decision else outline.answers(hunk):
+        rows = hunks.answer(hunk, proposal.text, _MAX_ROWS)
+        command = commands.accept(branch, path, placed.number, number)
+        shown = listing(rows, path) if rows else None
+        answers.append(_answer(number, hunks.gist(hunk, proposal.text), proposal, conflict, links, shown, command))
+    takes = (commands.take(branch, side, path, placed.number) for side in (*SIDES, "both"))
+    return tag(
+        "div.hunk",
+        title,
+        tag("p.why", prose(hunk.note)) if left and hunk.note else None,
+        tag("div.sides", sides),
+        answers,
+        _takes(takes, status == "open") if left else None,
+        id=f"{anchor}-h{placed.number}",
+    )
+
+
+def _commit(side: Side, commit: Commit, links: Links) -> Element:
+    target, pull_request = links.commit(side, commit.id), links.pull_request(side, commit)
+    credit = tag("span.quiet", commit.author.name, (" · ", link(pull_request)) if pull_request else None)
+    return tag("li", tag("code", link(target)), " ", commit.subject, " ", credit)
+
+
+def _side(side: Side, subject: Conflict | Hunk, links: Links, body: Content) -> Element:
+    commits, more = outline.newest(outline.behind(subject, side), _MAX_COMMITS)
+    listed = [_commit(side, commit, links) for commit in commits], tag("li.quiet", more) if more else None
+    title = tag("h5", f"What {'the fork' if side == 'fork' else side} changed")
+    return tag(
+        f"div.side.of-{side}", tag("div", title, tag("ul.commits", listed) if commits else None), tag("div", body)
+    )
+
+
+def _answer(
+    number: int, gist: str, proposal: Proposal, conflict: Conflict, links: Links, shown: Content, command: Command
+) -> Element:
+    source = " · ".join(filter(None, (proposal.resolver, outline.odds(proposal))))
+    title = tag("summary", tag("b", f"{outline.answer_title(number, proposal)}: {gist}"), tag("span.facts", source))
+    evidence = [_commit(evidence_side(conflict, proposal, c), c, links) for c in proposal.commits[:_MAX_COMMITS]]
+    body = tag("p", prose(proposal.reason)), tag("ul.commits", evidence) if evidence else None, shown
+    tone = "yellow" if number else "green"
+    return tag(f"details.answer.{tone}", title, body, offer(command) if number else None, open=number < 2)
+
+
+def _takes(offered: Iterable[Command], unfolded: bool) -> Element:
+    return tag("details.takes", tag("summary", "Take a side"), offer(*offered), open=unfolded)

@@ -1,0 +1,56 @@
+"""Web addresses of commits, pull requests and files. Each is empty where the repository's own is not known."""
+
+import os
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import quote
+
+from ifubot.formats.landings import pull_requests
+from ifubot.model import Commit, Conflict, MergeResult, Proposal, Side
+from ifubot.report.outline import cell_text, is_commit_id
+
+_WEB_ADDRESS = re.compile(r"https?://[\w.:-]+(/[\w.~%-]+)*", re.ASCII)
+
+
+class Link(NamedTuple):
+    text: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Links:
+    result: MergeResult
+
+    def _at(self, side: Side, rest: str) -> str:
+        home = self.result.links.get(side, "").rstrip("/")
+        return f"{home}/{rest}" if _WEB_ADDRESS.fullmatch(home) else ""
+
+    def commit(self, side: Side, commit_id: str) -> Link:
+        return Link(commit_id[:12], self._at(side, f"commit/{commit_id}"))
+
+    def pull_request(self, side: Side, commit: Commit) -> Link | None:
+        if not (numbers := pull_requests(commit)):
+            return None
+        number = numbers[-1] if side == "fork" else numbers[0]  # a fork stacks its own number after upstream's
+        upstreams = self._at("upstream", f"pull/{number}")
+        cited = side == "upstream" or (upstreams and upstreams in commit.message)
+        return Link(f"PR {number}", upstreams if cited else self._at("fork", f"pull/{number}"))
+
+    def file(self, path: str, line: int = 0) -> str:
+        return self._at("fork", f"blob/{self.result.head}/{quote(os.fsencode(path))}{f'#L{line}' if line else ''}")
+
+    def cell(self, column: str, value: str | int | bool | None) -> Link:
+        """A table's column says by its name whose commits or pull requests it holds."""
+        side: Side = "upstream" if column.startswith("upstream") else "fork"
+        if column.endswith("commit") and is_commit_id(value):
+            return self.commit(side, str(value))
+        numbered = column.endswith("_pr") and isinstance(value, int)
+        return Link(cell_text(value), self._at(side, f"pull/{value}") if numbered else "")
+
+
+def evidence_side(conflict: Conflict, proposal: Proposal, commit: Commit) -> Side:
+    """People's resolutions and earlier merges are the fork's, as are the commits behind its side."""
+    forks = (*conflict.fork_commits, *(each for hunk in conflict.hunks for each in hunk.fork_commits))
+    own = proposal.resolver == "person" or len(commit.parents) > 1 or any(each.id == commit.id for each in forks)
+    return "fork" if own else "upstream"

@@ -1,0 +1,120 @@
+"""Lines of code as HTML, with syntax colours and the words that changed.
+
+A hunk starts and ends anywhere, in a string or a comment too, so each line is coloured by itself.
+"""
+
+import keyword
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from html import escape
+from itertools import accumulate, groupby
+from pathlib import PurePosixPath
+
+from ifubot.report.hunks import GAP, Row
+from ifubot.report.markup import Element, tag
+from ifubot.text.diff import edits, tokens
+
+_HASH_COMMENT = r"(?<![^\s])#.*"
+_C_WORDS = """alignas auto bool break case catch char class const constexpr continue decltype default delete do double
+else enum explicit extern false float for friend goto if inline int long namespace new noexcept nullptr operator
+override private protected public return short signed sizeof static static_assert static_cast struct switch template
+this throw true try typedef typename union unsigned using virtual void volatile while __global__ __device__ __host__"""
+_SCRIPT_WORDS = """case do done elif else elseif endforeach endfunction endif endmacro esac export false fi for foreach
+function if in local macro return set then true while AND NOT OR ARG COPY ENV FROM RUN"""
+_LANGUAGES = (  # suffixes or names; comments; keywords
+    (".py .pyi .pyx .bzl .bazel", "#.*", " ".join(keyword.kwlist)),
+    (
+        ".c .cc .cpp .cxx .h .hh .hpp .cu .cuh .hip .inc .inl .m .mm .metal .cl .td .mlir .proto .java .js .ts .rs .go",
+        r"//.*|/\*.*?(?:\*/|$)|^\s*\*(?: .*|/|$)",
+        _C_WORDS,
+    ),
+    (".sh .bash .cmake .yml .yaml .toml .cfg .ini .txt .json .in dockerfile makefile", _HASH_COMMENT, _SCRIPT_WORDS),
+)
+_ROW_CLASS = {"-": "del", "+": "ins", " ": "same", "F": "fork", "U": "upstream", GAP: "gap"}
+_LEAST_SHARED = 0.35  # of a replaced stretch; with less in common, marking words is only noise
+Span = tuple[int, int]
+
+
+@cache
+def _lexer(comment: str) -> re.Pattern[str]:
+    string = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
+    return re.compile(
+        rf"(?P<c>{comment})|(?P<s>{string})|(?P<k>^\s*[#@]\s*[\w.]+)|(?P<n>\d[\w.]*)|(?P<f>\w++(?=\())|(?P<w>\w+)"
+    )
+
+
+@cache
+def _language(path: str) -> tuple[re.Pattern[str], frozenset[str]] | None:
+    file = PurePosixPath(path.lower())
+    for names, comment, words in _LANGUAGES:
+        if {file.suffix, file.stem} & set(names.split()):
+            return _lexer(comment), frozenset(words.split())
+    return None
+
+
+def _colours(text: str, path: str) -> Iterator[tuple[int, int, str]]:
+    """The whole line as stretches, each with its class or none."""
+    at = 0
+    if language := _language(path):
+        lexer, keywords = language
+        for found in lexer.finditer(text):
+            kind = "k" if found[0] in keywords else found.lastgroup or "w"
+            if kind != "w":
+                yield from ((at, found.start(), ""), (*found.span(), kind))
+                at = found.end()
+    yield at, len(text), ""
+
+
+def _changed_words(old: str, new: str) -> tuple[list[Span], list[Span]]:
+    before, after = tokens(old.encode()), tokens(new.encode())
+    old_at, new_at = ([0, *accumulate(len(token.decode()) for token in side)] for side in (before, after))
+    found = edits(before, after)
+    removed = [(old_at[edit.start], old_at[edit.end]) for edit in found if edit.end > edit.start]
+    added = [(new_at[edit.new_start], new_at[edit.new_end]) for edit in found if edit.new_end > edit.new_start]
+    shared = len("".join(old.split())) - sum(len("".join(old[start:end].split())) for start, end in removed)
+    alike = shared >= _LEAST_SHARED * min(len("".join(side.split())) for side in (old, new))
+    return (removed, added) if alike else ([], [])
+
+
+def _masks(text: str, spans: Sequence[Span]) -> list[str]:
+    """For each line, a "1" under every changed character. Changes that only a blank parts are joined."""
+    mask = bytearray(b"0" * len(text))
+    for (_, last), (start, end) in zip([(0, -2), *spans], spans, strict=False):
+        start = last if last >= 0 and text[last:start] == " " else start
+        mask[start:end] = b"1" * (end - start)
+    starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+    return [mask[start : end - 1].decode() for start, end in zip(starts, starts[1:], strict=False)]
+
+
+def _marks(rows: Sequence[Row]) -> list[str]:
+    groups = [(sign, [row.text for row in group]) for sign, group in groupby(rows, key=lambda row: row.sign)]
+    masks = [[""] * len(texts) for _, texts in groups]
+    for at in range(len(groups) - 1):
+        if (groups[at][0], groups[at + 1][0]) == ("-", "+"):
+            old, new = "\n".join(groups[at][1]), "\n".join(groups[at + 1][1])
+            removed, added = _changed_words(old, new)
+            masks[at], masks[at + 1] = _masks(old, removed), _masks(new, added)
+    return [mask for group in masks for mask in group]
+
+
+def _line(row: Row, mask: str, path: str) -> str:
+    """Built as a string, since a large page has a hundred thousand of these."""
+    pieces = []
+    for start, end, kind in _colours(row.text, "" if row.sign == GAP else path):
+        while start < end:
+            marked = mask[start : start + 1] == "1"
+            stop = end if (found := mask.find("0" if marked else "1", start, end)) < 0 else found
+            piece = escape(row.text[start:stop], quote=False)
+            piece = f"<span class={kind}>{piece}</span>" if kind else piece
+            pieces.append(f"<mark>{piece}</mark>" if marked else piece)
+            start = stop
+    return f"<div class={_ROW_CLASS[row.sign]}>{''.join(pieces).replace('</mark><mark>', '')}</div>"
+
+
+def listing(rows: Sequence[Row], path: str, before: Sequence[Row] = (), after: Sequence[Row] = ()) -> Element:
+    def lines(shown: Sequence[Row]) -> Element:
+        return Element("".join(_line(row, mask, path) for row, mask in zip(shown, _marks(shown), strict=True)))
+
+    around = [tag("div.context", lines(shown)) if shown else None for shown in (before, after)]
+    return tag("div.code", around[0], lines(rows), around[1])
