@@ -77,7 +77,7 @@ def _only_in(these: list[str], those: list[str]) -> str:
 def _workflows(merged: Merged, moved: Mapping[str, Change]) -> Table:
     states = dict.fromkeys((change.path for change in merged.merge.withheld), "withheld")
     states |= dict.fromkeys(moved, "taken") | dict.fromkeys(_unsettled(merged), "unsettled")
-    done = {}
+    done: dict[str, str] = {}
     for change in merged.plan.sides.upstream_changes.values():
         if change.path != change.old_path:
             done |= {change.old_path: "deleted", change.path: "added"}

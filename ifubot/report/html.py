@@ -24,7 +24,7 @@ _MOST_UNFOLDED = 10  # conflicts; with more, the list of files is the better sta
 class _Section(NamedTuple):
     anchor: str
     title: str
-    count: int
+    size: int
     body: Content
 
 
@@ -44,7 +44,7 @@ def as_html(result: MergeResult) -> str:
     body = (
         _header(result, links),
         tag("div.overview", _tasks(result), tag("aside", _chart(result), _contents(sections))),
-        [tag("section", tag("h2", s.title, _count(s.count)), s.body, id=s.anchor) for s in sections],
+        [tag("section", tag("h2", s.title, _count(s.size)), s.body, id=s.anchor) for s in sections],
     )
     page = tag("html", tag("head", head), tag("body", tag("main", body), tag("script", Element(script))), lang="en")
     return f"<!doctype html>\n{render(page)}\n"
@@ -111,7 +111,7 @@ def _chart(result: MergeResult) -> Content:
 
 
 def _contents(sections: Sequence[_Section]) -> Content:
-    entries = [tag("a", tag("span", s.title), _count(s.count), href=f"#{s.anchor}") for s in sections]
+    entries = [tag("a", tag("span", s.title), _count(s.size), href=f"#{s.anchor}") for s in sections]
     return tag("nav.card.panel", tag("h3", "In this report"), entries) if entries else None
 
 

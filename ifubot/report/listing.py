@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from html import escape
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 from pathlib import PurePosixPath
 
 from ifubot.report.hunks import GAP, Row
@@ -84,7 +84,7 @@ def _masks(text: str, spans: Sequence[Span]) -> list[str]:
         start = last if last >= 0 and text[last:start] == " " else start
         mask[start:end] = b"1" * (end - start)
     starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-    return [mask[start : end - 1].decode() for start, end in zip(starts, starts[1:], strict=False)]
+    return [mask[start : end - 1].decode() for start, end in pairwise(starts)]
 
 
 def _marks(rows: Sequence[Row]) -> list[str]:

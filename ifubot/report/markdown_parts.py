@@ -97,4 +97,5 @@ def _behind(side: Side, subject: Conflict | Hunk, links: Links) -> str:
 def _verdict(number: int, gist: str, proposal: Proposal, conflict: Conflict, links: Links) -> str:
     source = ", ".join(filter(None, (code(proposal.resolver), outline.odds(proposal))))
     evidence = [_commit(evidence_side(conflict, proposal, c), c, links) for c in proposal.commits[:_MAX_COMMITS]]
-    return f"**{outline.answer_title(number, proposal)}: {gist}** ({source}). {inert(proposal.reason)}\n{''.join(evidence)}"
+    title = outline.answer_title(number, proposal)
+    return f"**{title}: {gist}** ({source}). {inert(proposal.reason)}\n{''.join(evidence)}"

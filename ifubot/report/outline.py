@@ -147,7 +147,7 @@ def counts(result: MergeResult) -> dict[str, Counter[Status]]:
 
 
 def counts_table(result: MergeResult) -> Table:
-    rows = [(name, *(tally[status] for status in STATUSES)) for name, tally in counts(result).items()]
+    rows = [(name, tally["open"], tally["suggested"], tally["resolved"]) for name, tally in counts(result).items()]
     return Table("counts", "Conflicts by class", ("class", *STATUSES), rows)
 
 
