@@ -25,7 +25,6 @@ class Plan:
     rocm: str | None = None  # --rocm, else the policy's target
     picks: tuple[str, ...] = ()
     reverts: tuple[str, ...] = ()
-    updating: str | None = None  # the head of the IFU that this one replaces, whose people's resolutions count
 
 
 def merge_sides(plan: Plan, start: str) -> Merge:
@@ -33,7 +32,7 @@ def merge_sides(plan: Plan, start: str) -> Merge:
     sides, repo = plan.sides, plan.sides.repo
     raw = merge_tree(repo, start, sides.upstream)
     found = read_conflicts(repo, raw, {"fork": start, "upstream": sides.upstream})
-    conflicts = settle(gather_cases(sides, plan.policy, found, plan.updating), plan.policy)
+    conflicts = settle(gather_cases(sides, plan.policy, found), plan.policy)
     withheld = {
         change: keep.reason for change in repo.changes(start, raw.tree) if (keep := plan.policy.kept(change.path))
     }
@@ -80,6 +79,7 @@ def _message(plan: Plan, conflicts: Sequence[Conflict], withheld: int) -> str:
     if withheld:
         paragraphs.append(f"Upstream changes withheld from kept paths: {withheld}.")
     trailers = [("Merge", plan.branch), ("Policy", plan.policy.name), *([("Rocm", plan.rocm)] if plan.rocm else [])]
+    trailers += [*(("Pick", commit) for commit in plan.picks), *(("Revert", commit) for commit in plan.reverts)]
     trailers += [("Unsettled", conflict.path) for conflict in conflicts if conflict.status != "resolved"]
     return with_trailers("\n\n".join(paragraphs), trailers)
 

@@ -10,6 +10,7 @@ from typing import Literal
 
 from rapidfuzz.distance import Postfix, Prefix
 
+from ifubot.formats.landings import Tie
 from ifubot.model import Commit, Conflict, Side
 from ifubot.policy.schema import Rocm, Rule
 from ifubot.text.diff import lines, squeeze
@@ -22,6 +23,8 @@ class Revision:
     commit: Commit
     before: bytes
     after: bytes
+    undone: bool = False  # upstream reverted it within the merged range, so it is no evidence
+    ties: tuple[Tie, ...] = ()  # for a fork commit: the upstream commits in force that hold the same change
 
     @cached_property
     def _difference(self) -> tuple[set[bytes], set[bytes]]:
@@ -58,7 +61,7 @@ class Remembered:
 
     text: bytes
     commit: Commit
-    binding: bool  # it landed on this target or is on the IFU being updated; else it is from another IFU branch
+    binding: bool  # it landed on this target; else it is from another IFU branch
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from ifubot.policy import Policy
 _Steps = dict[Side, list[tuple[Commit, Change]]]
 
 
-def gather_cases(sides: Sides, policy: Policy, conflicts: Sequence[Conflict], updating: str | None) -> Iterator[Case]:
+def gather_cases(sides: Sides, policy: Policy, conflicts: Sequence[Conflict]) -> Iterator[Case]:
     """One at a time, since a case holds every version of its file."""
     if not conflicts:
         return
@@ -28,7 +28,7 @@ def gather_cases(sides: Sides, policy: Policy, conflicts: Sequence[Conflict], up
             return blobs.get(entry.oid, b"") if entry else b""
 
         history = {
-            side: tuple(Revision(commit, text(change.old), text(change.new)) for commit, change in found)
+            side: tuple(_revision(sides, side, commit, text(change.old), text(change.new)) for commit, change in found)
             for side, found in steps[conflict.path].items()
         }
         newer = None
@@ -37,6 +37,14 @@ def gather_cases(sides: Sides, policy: Policy, conflicts: Sequence[Conflict], up
         versions = (text(conflict.base), text(conflict.fork), text(conflict.upstream))
         rule = policy.rule(conflict.path, conflict.kind)
         yield Case(conflict, rule, *versions, history, earlier[conflict.path], {}, newer, policy.settings.rocm)
+
+
+def _revision(sides: Sides, side: Side, commit: Commit, before: bytes, after: bytes) -> Revision:
+    landings = sides.landings
+    if side == "upstream":
+        return Revision(commit, before, after, undone=commit.id in landings.undone)
+    ties = tuple(tie for tie in landings.ties(commit) if tie.commit.id not in landings.undone)
+    return Revision(commit, before, after, ties=ties)
 
 
 def _blobs_of(conflict: Conflict, steps: _Steps) -> Iterable[str]:

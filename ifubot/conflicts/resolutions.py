@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ifubot.model import Hunk, Parts
-from ifubot.text.diff import edits, lines, project
+from ifubot.text.diff import edits, lines, widen
 from ifubot.text.markers import MARKER
 
 Span = tuple[int, int]
@@ -35,13 +35,11 @@ def resolutions(parts: Parts, final: bytes) -> list[bytes | None]:
         text, spans = lay_out(parts, guess)
         changes = edits(text, target)
         for number, (start, end) in enumerate(spans):
-            if (span := project(changes, start, end)) is None:
-                continue
             # An edit close by may be part of the answer, slid along repeated lines.
             near = [e for e in changes if start - 2 <= e.end and e.start <= end + 2]
             if all(any(low <= e.start and e.end <= high for low, high in spans) for e in near):
                 distance = sum(e.end - e.start + e.new_end - e.new_start for e in near)
-                answer = (distance, b"".join(target[span[0] : span[1]]))
+                answer = (distance, b"".join(target[slice(*widen(changes, start, end))]))
                 best[number] = min(answer, best.get(number, answer))
     answers = (best[number][1] if number in best else None for number in range(len(spans)))
     return [None if answer is None or MARKER.search(answer) else answer for answer in answers]

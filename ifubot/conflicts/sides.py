@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ifubot.errors import InputError
+from ifubot.formats.landings import Landings
 from ifubot.git import Repository
 from ifubot.model import Change, Commit
 
@@ -47,3 +48,8 @@ class Sides:
     def upstream_commits(self) -> list[Commit]:
         """The merged range, newest first, with its changes."""
         return self.repo.log("--topo-order", f"{self.fork}..{self.upstream}", changes=True)
+
+    @cached_property
+    def landings(self) -> Landings:
+        """Which commits of the merged range were reverted or relanded, and which hold a fork commit's change."""
+        return Landings(self.upstream_commits)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Postfix, Prefix
 
 _MAX_CELLS = 400_000_000  # of an exact alignment, which needs a bit for each
 _TOKEN = re.compile(rb"\w+|\r?\n|[^\S\n]+|[\x80-\xff]+|.", re.DOTALL)
@@ -48,10 +48,13 @@ def newline(text: bytes) -> bytes:
 
 def edits(old: Sequence[bytes], new: Sequence[bytes]) -> list[Edit]:
     """What changed, in order. Items that each side has once anchor the alignment, which keeps it near linear."""
+    head = Prefix.similarity(old, new)
+    tail = Postfix.similarity(old[head:], new[head:])
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
     found, at, new_at = [], 0, 0
     for index, new_index, size in (*_matches(old, new), (len(old), len(new), 0)):
         if index > at or new_index > new_at:
-            found.append(Edit(at, index, new_at, new_index))
+            found.append(Edit(head + at, head + index, head + new_at, head + new_index))
         at, new_at = index + size, new_index + size
     return found
 
@@ -89,17 +92,12 @@ def _anchors(old: Sequence[bytes], new: Sequence[bytes]) -> list[tuple[int, int]
     return run[::-1]
 
 
-def project(changes: Sequence[Edit], start: int, end: int, margin: int = 0) -> tuple[int, int] | None:
-    """Where `old[start:end]` is in the new sequence; None if an edit crosses its ends or lies within `margin`."""
-    shift = growth = 0
+def widen(changes: Sequence[Edit], start: int, end: int) -> tuple[int, int]:
+    """Where `old[start:end]` is in the new sequence, with all of any edit that crosses its ends."""
+    new_start, new_end = start, end
     for edit in changes:
-        size = (edit.new_end - edit.new_start) - (edit.end - edit.start)
-        if start <= edit.start and edit.end <= end:
-            growth += size
-        elif edit.end <= start - margin:
-            shift += size
-        elif edit.start >= end + margin:
-            break
-        else:
-            return None
-    return start + shift, end + shift + growth
+        if edit.start < start:
+            new_start = edit.new_end + start - edit.end if edit.end <= start else edit.new_start
+        if edit.start < end or edit.end == end:
+            new_end = edit.new_end + max(end - edit.end, 0)
+    return new_start, max(new_start, new_end)

@@ -1,0 +1,122 @@
+"""One hunk in its surroundings: what each side did there, and what stood there in each earlier version."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ifubot.conflicts.case import Case, Revision
+from ifubot.conflicts.resolutions import Span, lay_out
+from ifubot.model import SIDES, Hunk, Side
+from ifubot.text.diff import Edit, edits, lines, squeeze, widen, words
+
+TELLING = 4  # a line with fewer characters, such as a closing brace, turns up anywhere
+
+
+@dataclass(frozen=True)
+class Delta:
+    """How a text differs from the one it came from. Lines are without their white space."""
+
+    added: Counter[bytes]
+    removed: Counter[bytes]
+    new_words: set[bytes]
+
+    @classmethod
+    def between(cls, old: bytes, new: bytes) -> Delta:
+        before, after = bare_lines(old), bare_lines(new)
+        return cls(after - before, before - after, words(new) - words(old))
+
+    @property
+    def size(self) -> int:
+        return self.added.total() + self.removed.total()
+
+
+def bare_lines(text: bytes) -> Counter[bytes]:
+    return Counter(filter(None, map(squeeze, lines(text))))
+
+
+class Surroundings:
+    """What the hunks of one file share, worked out once."""
+
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self._alignments: dict[tuple[Side, bytes], tuple[list[bytes], list[Edit]]] = {}
+
+    @cached_property
+    def lines(self) -> dict[str, Counter[bytes]]:
+        """The bare lines of the base's, the fork's and upstream's whole file."""
+        return {name: bare_lines(getattr(self.case, name)) for name in ("base", *SIDES)}
+
+    @cached_property
+    def words(self) -> dict[str, set[bytes]]:
+        return {name: words(getattr(self.case, name)) for name in ("base", *SIDES)}
+
+    @cached_property
+    def clean_lines(self) -> Counter[bytes]:
+        """The bare lines outside every hunk."""
+        return bare_lines(b"".join(part for part in self.case.conflict.parts if isinstance(part, bytes)))
+
+    @cached_property
+    def _layouts(self) -> dict[Side, tuple[list[bytes], list[Span]]]:
+        parts = self.case.conflict.parts
+        return {"fork": lay_out(parts, lambda hunk: hunk.fork), "upstream": lay_out(parts, lambda hunk: hunk.upstream)}
+
+    def region(self, index: int, side: Side, version: bytes) -> bytes:
+        """What stood in the place of a hunk in one of a side's versions of the file."""
+        text, spans = self._layouts[side]
+        if (side, version) not in self._alignments:
+            other = lines(version)
+            self._alignments[side, version] = other, edits(text, other)
+        other, changes = self._alignments[side, version]
+        start, end = widen(changes, *spans[index])
+        return b"".join(other[start:end])
+
+
+@dataclass(frozen=True)
+class Spot:
+    file: Surroundings
+    index: int
+    hunk: Hunk
+
+    @property
+    def case(self) -> Case:
+        return self.file.case
+
+    @cached_property
+    def delta(self) -> dict[Side, Delta]:
+        return {side: Delta.between(self.hunk.base, self.hunk.side(side)) for side in SIDES}
+
+    @cached_property
+    def past(self) -> dict[Side, list[Revision]]:
+        """Each side's commits that changed this place, newest first, with its text before and after."""
+        texts = bare_lines(self.hunk.base + b"\n" + self.hunk.fork + b"\n" + self.hunk.upstream).keys()
+        telling = {line for line in texts if len(line) >= TELLING} or {*texts, b""}
+        found: dict[Side, list[Revision]] = {side: [] for side in SIDES}
+        for side in SIDES:
+            for revision in self.case.history.get(side, ()):
+                if not (telling.isdisjoint(revision.added) and telling.isdisjoint(revision.removed)):
+                    before, after = (self.file.region(self.index, side, v) for v in (revision.before, revision.after))
+                    if before != after:
+                        found[side].append(replace(revision, before=before, after=after))
+        return found
+
+    @cached_property
+    def behind(self) -> dict[Side, list[Revision]]:
+        """Of those, the commits whose work is still to be seen in the hunk."""
+        return {
+            side: [
+                step
+                for step in steps
+                if not (
+                    step.added.isdisjoint(self.delta[side].added) and step.removed.isdisjoint(self.delta[side].removed)
+                )
+            ]
+            or steps[:1]
+            for side, steps in self.past.items()
+        }
+
+
+def spots(case: Case) -> list[Spot]:
+    file = Surroundings(case)
+    return [Spot(file, index, hunk) for index, hunk in enumerate(case.conflict.hunks)]

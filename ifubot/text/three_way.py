@@ -1,0 +1,71 @@
+"""Three-way merges finer than git's: edits may touch, and a line may be merged token by token."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from ifubot.text.diff import Edit, edits, lines
+
+Items = Sequence[bytes]
+Clash = Callable[[Items, Items, Items], Items | None]  # base, fork, upstream
+_SPACED_TOKEN = re.compile(rb"\s*(?:\w+|[\x80-\xff]+|\S)|\s+")
+
+
+def _clusters(fork: list[Edit], upstream: list[Edit]) -> Iterator[tuple[int, int, list[Edit], list[Edit]]]:
+    """Runs of the base in which edits overlap or insert at one place, each with either side's edits."""
+    start = end = -1
+    found: tuple[list[Edit], list[Edit]] = ([], [])
+    for edit, side in sorted([(edit, 0) for edit in fork] + [(edit, 1) for edit in upstream]):
+        if not (edit.start < end or start == end == edit.start == edit.end):
+            if end >= 0:
+                yield start, end, *found
+            start, found = edit.start, ([], [])
+        end = max(end, edit.end)
+        found[side].append(edit)
+    if end >= 0:
+        yield start, end, *found
+
+
+def _version(side: Items, own: list[Edit], start: int, end: int) -> Items:
+    return side[own[0].new_start - (own[0].start - start) : own[-1].new_end + (end - own[-1].end)]
+
+
+def merge(
+    base: Items, fork: Items, upstream: Items, clash: Clash, key: Callable[[bytes], bytes] = bytes
+) -> list[bytes] | None:
+    """Both sides' edits. Items with equal keys are the same item, in the spelling of the side that changed it."""
+    keys = [*map(key, base)]
+    fork_edits, upstream_edits = (edits(keys, [*map(key, side)]) for side in (fork, upstream))
+    merged: list[bytes] = []
+    at = fork_at = upstream_at = 0
+    for start, end, forks, upstreams in (*_clusters(fork_edits, upstream_edits), (len(base), len(base), [], [])):
+        for offset, item in enumerate(base[at:start]):
+            theirs = upstream[upstream_at + offset]
+            merged.append(theirs if theirs != item else fork[fork_at + offset])
+        fork_at, upstream_at, old = fork_at + start - at, upstream_at + start - at, base[start:end]
+        one = _version(fork, forks, start, end) if forks else fork[fork_at : fork_at + len(old)]
+        other = (
+            _version(upstream, upstreams, start, end) if upstreams else upstream[upstream_at : upstream_at + len(old)]
+        )
+        if not forks or [*map(key, one)] == [*map(key, other)]:
+            merged += other
+        elif (answer := clash(old, one, other) if upstreams else one) is None:
+            return None
+        else:
+            merged += answer
+        at, fork_at, upstream_at = end, fork_at + len(one), upstream_at + len(other)
+    return merged
+
+
+def refuse(base: Items, fork: Items, upstream: Items) -> None:
+    return None
+
+
+def merge_lines(base: bytes, fork: bytes, upstream: bytes, clash: Clash = refuse) -> bytes | None:
+    merged = merge(lines(base), lines(fork), lines(upstream), clash)
+    return None if merged is None else b"".join(merged)
+
+
+def merge_tokens(base: bytes, fork: bytes, upstream: bytes, clash: Clash = refuse) -> bytes | None:
+    """Blind to layout, so one side's edit survives the other's reformatting."""
+    merged = merge(*(_SPACED_TOKEN.findall(text) for text in (base, fork, upstream)), clash, bytes.strip)
+    return None if merged is None else b"".join(merged)
