@@ -7,7 +7,7 @@ from ifubot.branch.carrying import carry
 from ifubot.branch.gate import assess
 from ifubot.branch.history import Branch, read_branch
 from ifubot.branch.overlay import PERSON, paths_of
-from ifubot.branch.state import State, asked_for, read_state
+from ifubot.branch.state import State, asked_for, compare, read_state
 from ifubot.carry.across import merge_with_patches
 from ifubot.errors import NeedsPersonError
 from ifubot.merging import Plan
@@ -32,11 +32,10 @@ def update(plan: Plan, previous_head: str, progress: Callable[[str], None] = lam
     progress("Reading what people did on the branch")
     old = read_state(repo, previous, plan.policy)
     progress("Merging and carrying their work over")
-    head = _carried_head(old, Merged(plan, *merge_with_patches(plan)))
+    new = Merged(plan, *merge_with_patches(plan))
+    head = _carried_head(old, new)
     progress("Checking the result")
-    branch = read_branch(repo, head, plan.sides.fork, plan.branch)
-    state = old if head == previous_head else read_state(repo, branch, plan.policy)
-    return replace(assess(state), branch=plan.branch, target=plan.target)
+    return assess(compare(new, read_branch(repo, head, plan.sides.fork, plan.branch)))
 
 
 def _with_earlier_options(plan: Plan, previous: Branch) -> Plan:
@@ -56,6 +55,9 @@ def _carried_head(old: State, new: Merged) -> str:
     before = branch.bot_commits[-1].id if branch.bot_commits and branch.base == branch.fork else old.redone.head
     marked = {c.path for c in (*old.redone.merge.conflicts, *new.merge.conflicts)} | {*branch.recorded("Unsettled")}
     tree, clashes = carry(repo, before, branch.head, new.head, marked)
+    decided, stale = _decisions(old, new)
+    overruled = [path for conflict in decided if conflict.decision for path in paths_of(conflict)]
+    tree = repo.edit_tree(tree, {**dict.fromkeys(overruled), **repo.entries(branch.head, overruled)})
     same_name = branch.recorded("Merge") in ([], [new.plan.branch])
     if same_name and (branch.base, branch.upstream, repo.commit(branch.head).tree) == (
         sides.fork,
@@ -70,13 +72,12 @@ def _carried_head(old: State, new: Merged) -> str:
             f"{new.plan.branch} has people's work on a merge of upstream {branch.upstream[:12]}, which "
             f"{sides.upstream[:12]} does not contain. Give another --date with --supersede to carry it to a new branch."
         )
-    decided, stale = _decisions(old, new)
     left_behind = old.records.uncarried | dict.fromkeys([*clashes, *stale], f"{before[:12]}..{branch.head[:12]}")
-    message = _message(old, [path for path in decided if path not in left_behind], left_behind)
+    message = _message(old, [c.path for c in decided if c.path not in left_behind], left_behind)
     return repo.commit_tree(tree, [new.head, branch.head] if descends else [new.head], message)
 
 
-def _decisions(old: State, new: Merged) -> tuple[list[str], list[str]]:
+def _decisions(old: State, new: Merged) -> tuple[list[Conflict], list[str]]:
     """Of the conflicts without markers that people decided: those that are still the same, and those that are not."""
 
     def sides(conflict: Conflict) -> object:
@@ -86,7 +87,7 @@ def _decisions(old: State, new: Merged) -> tuple[list[str], list[str]]:
     again = [c for c in new.merge.conflicts if not c.parts and c.path in theirs]
     changed = [c for c in again if sides(c) != theirs[c.path]]
     stale = {path for conflict in changed for path in paths_of(conflict)}
-    return [c.path for c in again if c.path not in stale], [conflict.path for conflict in changed]
+    return [c for c in again if c.path not in stale], [conflict.path for conflict in changed]
 
 
 def _message(old: State, decided: list[str], left_behind: dict[str, str]) -> str:

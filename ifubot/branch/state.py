@@ -59,7 +59,17 @@ def read_state(repo: Repository, branch: Branch, policy: Policy) -> State:
     rocm = next(iter(branch.recorded("Rocm")), policy.settings.rocm.target)
     picks, reverts = (tuple(filter(repo.find, asked_for(branch, key))) for key in ("Pick", "Revert"))
     plan = Plan(Sides(repo, branch.base, branch.upstream), policy, branch.target, branch.name, rocm, picks, reverts)
-    redone = Merged(plan, *merge_with_patches(plan))
+    return compare(Merged(plan, *merge_with_patches(plan)), branch)
+
+
+def with_head(state: State, head: str) -> State:
+    """The state after one more commit on the branch, without redoing the merge."""
+    added = state.repo.log("-1", head, changes=True) if head != state.branch.head else []
+    return compare(state.redone, replace(state.branch, later=(*state.branch.later, *added)))
+
+
+def compare(redone: Merged, branch: Branch) -> State:
+    plan, repo = redone.plan, redone.plan.sides.repo
     records = read_records(repo, branch)
     changes = {change.path: change for change in repo.changes(redone.head, branch.head)}
     overlay = _overlay(repo, branch, records, redone.merge, frozenset(changes))

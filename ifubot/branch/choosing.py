@@ -1,0 +1,90 @@
+"""Find the branch that a command means, be it local, remote-tracking or only on a remote."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from ifubot.branch.history import IFU_NAME, Branch, read_branch
+from ifubot.errors import InputError
+from ifubot.git import Repository, remotes
+from ifubot.git.locations import public_url
+
+_MAX_LISTED = 5
+
+
+@dataclass(frozen=True)
+class Chosen:
+    branch: Branch
+    tip: str  # what was named; beyond the branch's head if that was a landing
+    base: str | None  # the commit that supplies the policy, if not the merge's fork parent
+    ref: str | None  # the branch's name, if a branch was named
+    local: str | None  # where refs/heads has it now
+    url: str | None  # of the remote that has it, or would
+
+
+def choose(repo: Repository, revision: str | None, base: str | None = None) -> Chosen:
+    """Without a revision: the IFU branch that is checked out, else the only one, else HEAD."""
+    urls = {name: remote.url for name, remote in remotes.configured_remotes(repo).items()}
+    if remotes.is_cache(repo):
+        return _from_remote(repo, urls["origin"], revision, base)
+    known: dict[str, dict[str, str]] = {}  # by branch, then by remote; "" is the clone itself
+    for ref, commit in repo.refs("refs/heads", "refs/remotes").items():
+        remote, name = ("", ref[len("refs/heads/") :]) if ref.startswith("refs/heads/") else _split(ref, urls)
+        known.setdefault(name, {})[remote] = commit
+    revision = (revision or _default(repo, known)).removeprefix("refs/heads/")
+    remote, name = ("", revision) if revision in known else _split(revision, urls)
+    tips = known.get(name, {}) if name != "HEAD" else {}
+    holder = remote or next((remote for remote in ("origin", *tips) if remote and remote in tips), "origin")
+    tip = tips.get(remote) or tips.get(holder) or repo.resolve(revision)
+    given = base and (repo.find(base) or next(iter(known.get(base, {}).values()), None) or repo.resolve(base))
+    targets = list(known.get(_target(name), {}).values())
+    newest = repo.git.text("merge-base", "--independent", *targets).split() if targets[1:] else targets
+    branch = read_branch(repo, tip, given or next(iter(newest), None), name)
+    return Chosen(branch, tip, given, name if tips else None, tips.get(""), urls.get(holder))
+
+
+def _split(ref: str, remote_names: Collection[str]) -> tuple[str, str]:
+    short = ref.removeprefix("refs/").removeprefix("remotes/")
+    remote = next((name for name in remote_names if short.startswith(f"{name}/")), None)
+    return (remote, short[len(remote) + 1 :]) if remote else ("", ref)
+
+
+def _target(name: str) -> str:
+    return named["target"] if (named := IFU_NAME.fullmatch(name)) else ""
+
+
+def _default(repo: Repository, names: Collection[str]) -> str:
+    current = repo.home.text("branch", "--show-current")
+    return current if _target(current) else (current and _only(names)) or current or "HEAD"
+
+
+def _only(names: Collection[str]) -> str | None:
+    found = sorted(filter(_target, names), key=lambda name: name.rpartition("_IFU_")[2].replace("-", ""), reverse=True)
+    if len(found) > 1:
+        listed = ", ".join(found[:_MAX_LISTED]) + ", …" * (len(found) > _MAX_LISTED)
+        raise InputError(f"There are {len(found)} IFU branches: {listed}. Name one (for `resolve`, with --branch).")
+    return next(iter(found), None)
+
+
+def _from_remote(repo: Repository, url: str, revision: str | None, base: str | None) -> Chosen:
+    """The cached clone has a branch of its own only where someone resolved without pushing."""
+    names = {ref.removeprefix("refs/heads/") for ref in remotes.remote_refs(repo, url, "refs/heads/*")}
+    name = revision or _only(names)
+    if not name:
+        raise InputError(f"{public_url(url)} has no IFU branch. Name a branch, or run `ifubot merge --publish`.")
+    target = base or (_target(name) if _target(name) in names else None)
+    tip, *bound = remotes.fetch(repo, url, [name, *([target] if target else [])])
+    local = repo.find(f"refs/heads/{name}")
+    if local and repo.is_ancestor(tip, local):
+        tip = local
+    elif local and not repo.is_ancestor(local, tip) and _holds_work(repo, local, tip, bound):
+        raise InputError(
+            f"{name} has moved on {public_url(url)} since your unpushed commit {local[:12]}. To start again from "
+            f"the remote's, remove any work tree of it and run `git -C {repo.home.directory} branch -D {name}`."
+        )
+    branch = read_branch(repo, tip, next(iter(bound), None), name)
+    return Chosen(branch, tip, bound[0] if base else None, name if name in names else None, local, url)
+
+
+def _holds_work(repo: Repository, local: str, tip: str, bound: list[str]) -> bool:
+    """A branch that only the bot wrote may have been rebuilt since."""
+    return not read_branch(repo, local, next(iter(bound), tip)).only_bot

@@ -1,0 +1,78 @@
+"""One run of `ifubot resolve`: a branch, the steps that a person takes on it, and getting them to the remote."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ifubot.branch import checkout
+from ifubot.branch.choosing import Chosen
+from ifubot.branch.overlay import paths_of
+from ifubot.branch.resolving import Step, commit_step
+from ifubot.branch.state import State, with_head
+from ifubot.errors import InputError
+from ifubot.git import remotes
+from ifubot.git.locations import public_url
+from ifubot.model import MergeResult
+
+
+@dataclass
+class Session:
+    chosen: Chosen
+    state: State
+
+    @property
+    def ref(self) -> str:
+        """The name of the branch, if it is one that commits may be added to."""
+        chosen = self.chosen
+        if not chosen.ref or chosen.tip != chosen.branch.head:
+            raise InputError(f"{chosen.ref or chosen.tip[:12]} is not an IFU branch. Name one with --branch.")
+        if chosen.local and not self.state.repo.is_ancestor(chosen.local, chosen.tip) and not self._is_cache:
+            raise InputError(f"Your {chosen.ref} has commits that the remote's lacks. Give --branch {chosen.ref}.")
+        return chosen.ref
+
+    @property
+    def _is_cache(self) -> bool:
+        return remotes.is_cache(self.state.repo)
+
+    def commit(self, step: Step, environment: Mapping[str, str]) -> None:
+        ref, repo = self.ref, self.state.repo
+        head = commit_step(self.state, step, checkout.identity(repo, environment))
+        checkout.advance(repo, ref, head, self.chosen.local, {*step.decides, *step.edits})
+        self.state = with_head(self.state, head)
+        self.chosen = replace(self.chosen, branch=self.state.branch, tip=head, local=head)
+
+    def edit(self, directory: Path | None, result: MergeResult) -> tuple[Path, list[str]]:
+        """The branch's work tree, made if there is none, and the paths that are now unmerged in it."""
+        ref, repo = self.ref, self.state.repo
+        if self.chosen.local != self.chosen.tip:
+            checkout.advance(repo, ref, self.chosen.tip, self.chosen.local)
+        if not (tree := checkout.work_tree(repo, ref)):
+            wanted = {path for conflict in self.state.left for path in paths_of(conflict)}
+            wanted |= {finding.path for finding in result.findings if finding.blocking and finding.path}
+            wanted |= {path for patch in result.patches if patch.needs_person for path in patch.paths}
+            directory = directory or self._free_place() / ref.replace("/", "-")
+            tree = checkout.add_work_tree(repo, ref, directory, wanted if self._is_cache else None)
+        return tree.directory, checkout.stage_conflicts(self.state, tree)
+
+    def _free_place(self) -> Path:
+        """The current directory, or the one that holds the clone if we are inside that."""
+        home, here = self.state.repo.home, Path.cwd()
+        top = home.attempt("rev-parse", "--show-toplevel").out.decode(errors="surrogateescape").removesuffix("\n")
+        clone = Path(top) if top else home.directory
+        return clone.parent if here.is_relative_to(clone) else here
+
+    def lease(self) -> str | None:
+        """Where the remote has the branch now. Refuses if a push would drop anything there."""
+        url, repo, ref = self.chosen.url, self.state.repo, f"refs/heads/{self.ref}"
+        if not url:
+            raise InputError("--push needs a remote, and this clone has none named origin.")
+        held = remotes.remote_refs(repo, url, ref).get(ref)
+        if held and not repo.is_ancestor(held, self.chosen.tip):
+            raise InputError(f"{self.ref} has commits on {public_url(url)} that you lack. Pull them first.")
+        return held
+
+    def push(self, lease: str | None) -> None:
+        assert self.chosen.url
+        remotes.push(
+            self.state.repo, self.chosen.url, [remotes.Update(f"refs/heads/{self.ref}", self.chosen.tip, lease)]
+        )

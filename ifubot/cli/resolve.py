@@ -1,0 +1,150 @@
+"""ifubot resolve"""
+
+import os
+import posixpath
+import shlex
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ifubot.branch import resolving
+from ifubot.branch.choosing import choose
+from ifubot.branch.gate import assess
+from ifubot.branch.remaining import remaining_table
+from ifubot.branch.session import Session
+from ifubot.branch.state import State, policy_for, read_state
+from ifubot.cli.check import base_option, location_option
+from ifubot.cli.options import json_option, policy_option
+from ifubot.cli.output import say, show_tables
+from ifubot.git.remotes import open_repository
+from ifubot.report import outline
+
+_SHARED = (
+    location_option,
+    click.option("--branch", metavar="BRANCH", help="Default: the IFU branch that is checked out, or the only one."),
+    base_option,
+    policy_option,
+    click.option("--push", is_flag=True, help="Push the branch afterwards."),
+    json_option,
+)
+_hunk_option = click.option("--hunk", type=int, metavar="N", help="Only this hunk, numbered as in the report.")
+
+
+def _shared(function: Callable[..., int]) -> Callable[..., int]:
+    """These options work before the verb and after it."""
+    return reduce(lambda decorated, option: option(decorated), reversed(_SHARED), function)
+
+
+@contextmanager
+def _session(options: dict[str, Any]) -> Iterator[Session]:
+    context = click.get_current_context()
+    if context.parent and context.command is not command:
+        typed = click.core.ParameterSource.COMMANDLINE
+        options |= {k: v for k, v in context.parent.params.items() if context.get_parameter_source(k) != typed}
+    with open_repository(options["location"]) as repo:
+        chosen = choose(repo, options["branch"], options["base"])
+        policy = policy_for(repo, chosen.branch, chosen.base, options["policy"], gate=False)
+        yield Session(chosen, read_state(repo, chosen.branch, policy))
+
+
+def _run(options: dict[str, Any], decide: Callable[[State], resolving.Step] | None = None) -> int:
+    environment = dict(os.environ)  # opening a repository drops git's variables, the author's name among them
+    with _session(options) as session:
+        lease = session.lease() if options["push"] else None
+        done = []
+        if decide:
+            step = decide(session.state)
+            session.commit(step, environment)
+            done.append(f"Committed {session.chosen.tip[:12]} on {session.ref}: {step.subject}")
+        if options["push"]:
+            session.push(lease)
+            done.append(f"Pushed {session.ref}.")
+        elif decide and session.chosen.url:
+            done.append("Not pushed yet: add --push to this or a later `ifubot resolve`.")
+        result = assess(session.state)
+        if done and not options["as_json"]:
+            say("\n".join([*done, ""]))
+        extra = {"branch": result.branch, "head_commit": result.head, "needs_person": result.needs_person}
+        show_tables([remaining_table(result)], options["as_json"], **extra)
+        if not options["as_json"]:
+            say("\n" * result.needs_person + outline.verdict(result))
+        return int(result.needs_person)
+
+
+def _path(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    return value and posixpath.normpath(value)
+
+
+@click.group("resolve", invoke_without_command=True)
+@_shared
+def command(**options: Any) -> int:
+    """List what an IFU branch leaves to a person, or settle some of it in a new commit of yours.
+
+    A PATH is relative to the repository's root.
+    """
+    return 0 if click.get_current_context().invoked_subcommand else _run(options)
+
+
+@command.command()
+@click.argument("path", required=False, callback=_path)
+@_hunk_option
+@click.option("--suggestion", type=int, metavar="K", help="Default: the first.")
+@_shared
+def accept(path: str | None, hunk: int | None, suggestion: int | None, **options: Any) -> int:
+    """Accept the suggestions for PATH, or all of them."""
+    return _run(options, lambda state: resolving.accept(state, path, hunk, suggestion))
+
+
+@command.command()
+@click.argument("side", type=click.Choice(["fork", "upstream", "both"], case_sensitive=False))
+@click.argument("path", callback=_path)
+@_hunk_option
+@_shared
+def take(side: resolving.Choice, path: str, hunk: int | None, **options: Any) -> int:
+    """Take a side in PATH's conflicted hunks, or what was withheld."""
+    return _run(options, lambda state: resolving.take(state, side, path, hunk))
+
+
+@command.command()
+@click.argument("path", callback=_path)
+@_shared
+def done(path: str, **options: Any) -> int:
+    """Keep a conflict without markers as the branch has it."""
+    return _run(options, lambda state: resolving.done(state, path))
+
+
+@command.command()
+@click.argument("kind")
+@click.argument("path", callback=_path)
+@click.option("--reason", required=True, metavar="TEXT", help="Why it may stay; reviewers see this.")
+@click.option("--line", type=int, metavar="N", help="Only the finding on this line.")
+@_shared
+def waive(kind: str, path: str, reason: str, line: int | None, **options: Any) -> int:
+    """Let a blocking finding pass; `waive patch NAME`, a failed patch."""
+    return _run(options, lambda state: resolving.waive(state, assess(state), kind, path, reason, line))
+
+
+@command.command()
+@click.option("--dir", "directory", type=click.Path(path_type=Path), metavar="DIR", help="Where to put a new one.")
+@_shared
+def edit(directory: Path | None, **options: Any) -> int:
+    """Set up a work tree for an editor or `git mergetool`."""
+    with _session(options) as session:
+        if options["push"]:
+            raise click.UsageError("`edit` commits nothing. After your commit, run `ifubot resolve --push`.")
+        result = assess(session.state)
+        place, unmerged = session.edit(directory, result)
+        show_tables([remaining_table(result)], options["as_json"], work_tree=str(place), unmerged=unmerged)
+        if not options["as_json"]:
+            say(
+                f"\n{session.ref} is checked out, with {outline.plural(len(unmerged), 'unmerged file')}:\n"
+                f"  cd {shlex.quote(str(place))}\n"
+                "  git mergetool  # or edit each file and `git add` it\n"
+                "  git commit\n"
+                "  ifubot resolve  # shows what is still left; with --push, pushes"
+            )
+        return int(result.needs_person)
