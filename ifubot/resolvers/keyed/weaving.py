@@ -1,0 +1,160 @@
+"""Merge three lists of keyed entries and plain lines. Order and content merge apart, so an entry may move and change."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from ifubot.model import Hunk, Parts, Proposal
+from ifubot.text.diff import Edit, edits
+
+Item = tuple[str | None, bytes]  # a key, or None for a line that has none, and the text
+Settle = Callable[[str, Hunk], Parts]  # asked about each key that the sides changed differently
+_KEY = b"\0"  # starts a key's place in an outline; git finds no text conflict in a file that holds it
+
+
+class UnreadableError(Exception):
+    """The file cannot be merged by key without guessing."""
+
+
+class _Place(NamedTuple):
+    token: bytes
+    rank: int  # of a key's places, the highest gets its text
+
+
+def weave(resolver: str, base: Sequence[Item], fork: Sequence[Item], upstream: Sequence[Item], settle: Settle) -> Parts:
+    (old, old_texts), (own, own_texts), (new, new_texts) = map(_outline, (base, fork, upstream))
+    woven = [piece for region in _regions(old, own, new) for piece in _combine(resolver, *region)]
+    places = sorted((piece.rank, -index, piece.token) for index, piece in enumerate(woven) if isinstance(piece, _Place))
+    chosen = {token: -index for _, index, token in places}
+    parts: list[bytes | Hunk] = []
+    for index, piece in enumerate(woven):
+        if not isinstance(piece, _Place):
+            parts.append(piece)
+        elif chosen[piece.token] == index:
+            hunk = Hunk(*(texts.get(piece.token, b"") for texts in (old_texts, own_texts, new_texts)))
+            key = piece.token.split(_KEY)[1].decode(errors="surrogateescape")
+            parts += uncontested(resolver, key, hunk) or settle(key, hunk)
+    return tuple(parts)
+
+
+def uncontested(resolver: str, name: str, hunk: Hunk) -> Parts:
+    """The answer where at most one change was made, else nothing."""
+    if hunk.base == hunk.fork == hunk.upstream:
+        return (hunk.base,)
+    if hunk.fork != hunk.upstream and hunk.base not in (hunk.fork, hunk.upstream):
+        return ()
+    text = hunk.upstream if hunk.fork == hunk.base else hunk.fork
+    who = "Both sides" if hunk.fork == hunk.upstream else "Only the fork" if text == hunk.fork else "Only upstream"
+    what = "changed" if hunk.base and text else "added" if text else "removed"
+    reason = f"{who} {what} {name}{' alike' if hunk.fork == hunk.upstream else ''}."
+    return (Hunk(hunk.base, hunk.fork, hunk.upstream, Proposal(resolver, reason, text, certain=True)),)
+
+
+def _outline(items: Sequence[Item]) -> tuple[list[bytes], dict[bytes, bytes]]:
+    outline, texts = [], {}
+    seen: Counter[str] = Counter()
+    for key, text in items:
+        if _KEY in text:
+            raise UnreadableError
+        if key is not None:
+            seen[key] += 1
+            texts[token := b"\0%s\0%d" % (key.encode(errors="surrogateescape"), seen[key])] = text
+        outline.append(text if key is None else token)
+    return outline, texts
+
+
+def _regions(
+    base: list[bytes], fork: list[bytes], upstream: list[bytes]
+) -> Iterator[tuple[list[bytes], list[bytes], list[bytes], bytes]]:
+    """Stretches of the three outlines, and the base's next item. Edits that merely touch stay apart."""
+    groups: list[list[tuple[Edit, int]]] = []
+    start = end = -1
+    for edit, side in sorted((edit, side) for side, new in enumerate((fork, upstream)) for edit in edits(base, new)):
+        if edit.start < end or edit.start == edit.end == start == end:
+            groups[-1].append((edit, side))
+            end = max(end, edit.end)
+        else:
+            groups.append([(edit, side)])
+            start, end = edit.start, edit.end
+    at = 0
+    for group in groups:
+        start, end = group[0][0].start, max(edit.end for edit, _ in group)
+        versions = [base[start:end], base[start:end]]
+        for edit, side in reversed(group):
+            versions[side][edit.start - start : edit.end - start] = (fork, upstream)[side][
+                edit.new_start : edit.new_end
+            ]
+        yield base[at:start], base[at:start], base[at:start], b""
+        yield base[start:end], versions[0], versions[1], b"".join(base[end : end + 1])
+        at = end
+    yield base[at:], base[at:], base[at:], b""
+
+
+def _is_key(item: bytes) -> bool:
+    return item.startswith(_KEY)
+
+
+def _is_comment(item: bytes) -> bool:
+    return item.lstrip().startswith(b"#")
+
+
+def _prose(items: list[bytes]) -> list[bytes]:
+    return [item for item in items if item.strip() and not _is_key(item)]
+
+
+def _combine(
+    resolver: str, base: list[bytes], fork: list[bytes], upstream: list[bytes], following: bytes
+) -> Iterator[bytes | Hunk | _Place]:
+    # A key that one side removed keeps a place, for the hunk that it needs if the other side changed it.
+    yield from (_Place(item, 0) for item in base if _is_key(item))
+    old, own, new = set(base), set(fork), set(upstream)
+    merged: Sequence[bytes | Hunk]
+    if fork == upstream or base in (fork, upstream):
+        merged = upstream if fork == base else fork
+    elif set(_prose(base)) - own - new and _prose(fork) != _prose(upstream):
+        merged = _reworded(resolver, base, fork, upstream)
+    else:
+        dropped = old - (own & new)
+        merged = _union([i for i in fork if i not in dropped], [i for i in upstream if i not in dropped], following)
+    for previous, item in zip((b"", *merged), merged, strict=False):
+        if isinstance(item, bytes) and _is_key(item):
+            described = isinstance(previous, bytes) and _is_comment(previous)
+            yield _Place(item, 1 + (item in new) + 2 * described)
+        else:
+            yield item
+
+
+def _union(fork: list[bytes], upstream: list[bytes], following: bytes) -> list[bytes]:
+    """Both sides' items, the shared ones once."""
+    own, new = set(fork), set(upstream)
+    if not (own <= new or new <= own or any(map(_is_key, own & new))):
+        # A closing comment describes the entry after it, or else the one before it.
+        leads, trails = _is_comment(fork[-1]), _is_comment(upstream[0]) and not any(map(_is_key, upstream))
+        return upstream + fork if (leads if _is_key(following) else trails and not leads) else fork + upstream
+    merged, at = [], 0
+    for edit in edits(fork, upstream):
+        merged += fork[at : edit.end] + upstream[edit.new_start : edit.new_end]
+        at = edit.end
+    return merged + fork[at:]
+
+
+def _reworded(resolver: str, base: list[bytes], fork: list[bytes], upstream: list[bytes]) -> list[bytes | Hunk]:
+    """One hunk for plain lines that both sides rewrote, between the keys that come before and after them."""
+    before: list[bytes] = []
+    after: list[bytes] = []
+    texts = []
+    for side in (fork, upstream):
+        first = list(takewhile(_is_key, side))
+        last = list(takewhile(_is_key, side[len(first) :][::-1]))[::-1]
+        middle = side[len(first) : len(side) - len(last)]
+        if any(map(_is_key, middle)):
+            raise UnreadableError
+        before, after = before + first, after + last
+        texts.append(b"".join(middle))
+    suggestions = (
+        Proposal(resolver, "Both sides rewrote these lines. This is upstream's text.", texts[1]),
+        Proposal(resolver, "Both sides rewrote these lines. This is the fork's text.", texts[0]),
+    )
+    old = b"".join(item for item in base if not _is_key(item))
+    return [*before, Hunk(old, texts[0], texts[1], None, suggestions if texts[1] else suggestions[::-1]), *after]
