@@ -1,0 +1,1 @@
+"""A fake GitHub. README.md says how to use and extend it."""
