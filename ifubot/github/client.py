@@ -94,7 +94,7 @@ class GitHub:
         url: str | None = None,
     ) -> None:
         status = {"state": state, "context": context, "description": description[:140], "target_url": url}
-        self._post(f"set the status {context}", f"statuses/{commit}", status)
+        self._write(f"set the status {context}", "POST", f"statuses/{commit}", status)
 
     def pull(self, number: int) -> PullRequest:
         return self._send(
@@ -142,13 +142,11 @@ class GitHub:
         self._send("write", purpose, lambda: pull.create_review_request(list(people), list(teams)))
 
     def add_labels(self, number: int, labels: Collection[str]) -> None:
-        self._post("add labels", f"issues/{number}/labels", {"labels": list(labels)})
+        self._write("add labels", "POST", f"issues/{number}/labels", {"labels": list(labels)})
 
     def remove_label(self, number: int, label: str) -> None:
         try:
-            self._send(
-                "write", f"remove the label {label}", lambda: self._repo.get_issue(number).remove_from_labels(label)
-            )
+            self._write(f"remove the label {label}", "DELETE", f"issues/{number}/labels/{quote(label, safe='')}")
         except RefusedError as error:
             if error.status != 404:  # gone already
                 raise
@@ -163,7 +161,7 @@ class GitHub:
         self._send("create", f"comment on number {number}", lambda: self._repo.get_issue(number).create_comment(body))
 
     def react(self, comment: int, reaction: Literal["+1", "-1", "confused", "eyes", "rocket"]) -> None:
-        self._post("react to the comment", f"issues/comments/{comment}/reactions", {"content": reaction})
+        self._write("react to the comment", "POST", f"issues/comments/{comment}/reactions", {"content": reaction})
 
     def issues(self) -> list[Issue]:
         """Open and closed, oldest first. Listed rather than searched for, since the search index lags."""
@@ -197,9 +195,9 @@ class GitHub:
         url = f"{self._repo.url}/{path}"
         return self._send("read", purpose, lambda: self._requester.requestJsonAndCheck("GET", url))[1]
 
-    def _post(self, purpose: str, path: str, body: object) -> None:
+    def _write(self, purpose: str, verb: str, path: str, body: object = None) -> None:
         url = f"{self._repo.url}/{path}"
-        self._send("write", purpose, lambda: self._requester.requestJsonAndCheck("POST", url, input=body))
+        self._send("write", purpose, lambda: self._requester.requestJsonAndCheck(verb, url, input=body))
 
     def _as_pull(self, pull: ApiPullRequest) -> PullRequest:
         return PullRequest(

@@ -62,11 +62,15 @@ def _filled(schema, value):
         return [_filled(next(s["items"] for s in _shapes(schema) if "items" in s), item) for item in value]
     if not isinstance(value, dict):
         return value
-    fitting = [s for s in _shapes(schema) if "properties" in s and value.keys() <= s["properties"].keys()]
+    fitting = [s for s in _shapes(schema) if _describes(s.get("properties", {}), value)]
     assert fitting, f"GitHub describes no object with the keys {sorted(value)}"
     properties = fitting[0]["properties"]
-    blanks = {key: _blank(properties[key]) for key in fitting[0].get("required", ()) if key not in value}
+    blanks = {key: _blank(properties.get(key, {})) for key in fitting[0].get("required", ()) if key not in value}
     return blanks | {key: _filled(properties[key], item) for key, item in value.items()}
+
+
+def _describes(properties, value):
+    return all(key in properties and item in properties[key].get("enum", [item]) for key, item in value.items())
 
 
 def _blank(schema):

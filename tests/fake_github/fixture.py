@@ -1,4 +1,4 @@
-"""The `github` fixture, which conftest.py offers to every test."""
+"""The `github` fixture. A test module gets it by naming this module in `pytest_plugins`."""
 
 import pytest
 

@@ -12,6 +12,8 @@ from ifubot.github.values import RefusedError
 from tests.fake_github.server import json_reply
 from tests.fake_github.state import FORK, Board
 
+pytest_plugins = ["tests.fake_github.fixture"]
+
 
 @pytest.fixture
 def client(github):
@@ -113,7 +115,7 @@ def test_a_read_is_retried_even_between_pages(github, client):
 
 def test_a_creation_that_may_have_worked_is_not_sent_again(github, client):
     github.faults[1] = lambda hub, proceed: proceed() and json_reply(502, {"message": "Bad Gateway"})
-    with pytest.raises(ExternalError, match="502.*Run the same command again"):
+    with pytest.raises(ExternalError, match=r"502.*Run the same command again"):
         client.create_issue("Title", "")
     assert len(github.state.issues) == 1
 
