@@ -1,42 +1,102 @@
 """ifubot merge"""
 
-from datetime import UTC, datetime
+import importlib
+import os
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
-from ifubot.cli.options import json_option, policy_option, repo_option
-from ifubot.cli.output import progress, show_result
-from ifubot.conflicts.sides import Sides
-from ifubot.git import Repository
-from ifubot.merging import Plan
+from ifubot.cli.options import json_option, policy_option
+from ifubot.cli.output import progress, say, show_result, show_tables
+from ifubot.errors import InputError
+from ifubot.git.credentials import github_token
+from ifubot.model import MergeResult
 from ifubot.pipeline import integrate
-from ifubot.policy import load_policy
+from ifubot.selection import Request, Selection, select
+
+_LOCATION = "DIR|URL|OWNER/NAME"
 
 
 @click.command("merge")
-@repo_option
-@click.option("--fork", default="develop")
-@click.option("--upstream", default="upstream")
-@click.option("--date")
+@click.option("--repo", default=".", metavar=_LOCATION, help="The fork: a clone (default: this one), or its address.")
+@click.option("--fork", metavar="REV", help="The fork's branch. Default: the policy's, else the current one.")
+@click.option("--upstream", metavar="REV", help="What to merge. Default: the policy's upstream branch.")
+@click.option("--upstream-repo", metavar=_LOCATION, help="Where to fetch upstream. Default: the policy's.")
+@click.option("--date", metavar="YYYY-MM-DD", help="Merge upstream as it was at the end of this day in UTC.")
 @policy_option
-@click.option("--rocm")
-@click.option("--pick", multiple=True)
-@click.option("--revert", multiple=True)
-@click.option("--report", type=click.Path(path_type=Path))
-@click.option("--dry-run", is_flag=True)
+@click.option("--rocm", metavar="VERSION", help="The ROCm version that selects patches. Default: the policy's target.")
+@click.option("--pick", "picks", multiple=True, metavar="REV", help="Add this upstream commit on top; repeatable.")
+@click.option("--revert", "reverts", multiple=True, metavar="REV", help="Revert this commit on top; repeatable.")
+@click.option("--report", type=click.Path(path_type=Path), metavar="DIR", help="Write report.html, .md and .json.")
+@click.option("--dry-run", is_flag=True, help="Create no branch.")
+@click.option("--publish", is_flag=True, help="Push the branch and open or update its pull request.")
+@click.option("--supersede", is_flag=True, help="With --publish: replace the open IFU, carrying people's work over.")
 @json_option
-def command(directory, fork, upstream, date, policy, rocm, pick, revert, report, dry_run, as_json):  # type: ignore
-    """Merge upstream into a new IFU branch."""
-    with Repository.open(directory) as repo:
-        sides = Sides(repo, repo.resolve(fork), repo.resolve(upstream))
-        loaded = load_policy(policy, repo, sides.fork)
-        branch = f"{fork}_IFU_{(date or f'{datetime.now(UTC):%Y%m%d}').replace('-', '')}"
-        picks, reverts = tuple(map(repo.resolve, pick)), tuple(map(repo.resolve, revert))
-        result = integrate(
-            Plan(sides, loaded, fork, branch, rocm or loaded.settings.rocm.target, picks, reverts), progress
-        )
-        if not dry_run:
-            repo.move_branch(branch, result.head, repo.find(branch))
-        show_result(result, as_json, report)
-        return int(result.needs_person)
+def command(report: Path | None, dry_run: bool, supersede: bool, as_json: bool, **options: Any) -> int:
+    """Merge upstream into a new IFU branch.
+
+    The work tree, index and HEAD are left alone. Exits 1 if the result needs a person.
+    """
+    request = Request(**options)
+    _check_options(request, report, dry_run, supersede)
+    with select(request, progress) as selection:
+        if request.publish:
+            publishing = importlib.import_module("ifubot.publishing")
+            result, message, extra = publishing.publish(selection, supersede, progress)
+        elif selection.nothing_new:
+            result, message, extra = None, _nothing_new(selection), {}
+        else:
+            result, extra = _merge_locally(selection, dry_run), {}
+            message = "Dry run: no branch was created or moved." if dry_run else ""
+    if result:
+        show_result(replace(result, links=selection.links), as_json, report, **extra)
+    elif as_json:
+        show_tables([], as_json, **{**_no_result(selection), "message": message, **extra})
+    if message and not as_json:
+        say(message)
+    return int(bool(result and result.needs_person))
+
+
+def _check_options(request: Request, report: Path | None, dry_run: bool, supersede: bool) -> None:
+    if dry_run and request.publish:
+        raise InputError("--dry-run and --publish exclude each other. Leave one out.")
+    if supersede and not request.publish:
+        raise InputError("--supersede replaces an open pull request, so it needs --publish.")
+    if request.publish and not github_token():
+        raise InputError("--publish needs a token. Set GITHUB_TOKEN or GH_TOKEN.")
+    if report:
+        nearest = next(path for path in (report, *report.absolute().parents) if os.path.lexists(path))
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+            raise InputError(f"--report {report}: {nearest} is not a directory that can be written. Name another.")
+
+
+def _merge_locally(selection: Selection, dry_run: bool) -> MergeResult:
+    plan, repo = selection.plan, selection.plan.sides.repo
+    ref = f"refs/heads/{plan.branch}"
+    if previous := repo.find(ref):
+        from ifubot.updating import update
+
+        if not dry_run and (checkout := repo.home.text("for-each-ref", "--format=%(worktreepath)", ref)):
+            raise InputError(f"{plan.branch} is checked out in {checkout}. Switch to another branch there first.")
+        result = update(plan, previous, progress)
+    else:
+        result = integrate(plan, progress)
+    if not dry_run:
+        repo.move_branch(plan.branch, result.head, previous)
+    return result
+
+
+def _nothing_new(selection: Selection) -> str:
+    plan = selection.plan
+    unused = " --pick and --revert only go on top of a merge, and were not applied." * bool(plan.picks or plan.reverts)
+    return f"Nothing to merge: {plan.target} already has upstream's {plan.sides.upstream[:12]}.{unused}"
+
+
+def _no_result(selection: Selection) -> dict[str, Any]:
+    """The keys that a merge always prints."""
+    sides = selection.plan.sides
+    unmade = dict.fromkeys(("branch", "merge_commit", "head_commit", "merge_tree", "suggested_tree"))
+    lists: dict[str, list[None]] = {"conflicts": [], "findings": [], "patches": []}
+    return {"fork_commit": sides.fork, "upstream_commit": sides.upstream, **unmade, **lists}

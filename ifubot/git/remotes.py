@@ -106,9 +106,15 @@ def _list(repo: Repository, url: str, *patterns: str) -> list[list[str]]:
 
 def fetch(repo: Repository, url: str, revisions: Sequence[str]) -> list[str]:
     """Get branches, tags, full ref names, HEAD or full commit ids, with their history. Returns the commit of each."""
+    return [commit for _, commit in fetch_refs(repo, url, revisions)]
+
+
+def fetch_refs(repo: Repository, url: str, revisions: Sequence[str]) -> list[tuple[str, str]]:
+    """As `fetch`, with the ref that each revision turned out to be; empty for a commit id."""
     spellings = {name: _spellings(name) for name in revisions if not FULL_ID.fullmatch(name)}
     listed = remote_refs(repo, url, *(ref for refs in spellings.values() for ref in refs)) if spellings else {}
-    commits = [next((listed[ref] for ref in spellings.get(name, ()) if ref in listed), name) for name in revisions]
+    refs = [next((ref for ref in spellings.get(name, ()) if ref in listed), "") for name in revisions]
+    commits = [listed.get(ref, name) for ref, name in zip(refs, revisions, strict=True)]
     for commit in commits:
         if not FULL_ID.fullmatch(commit):
             raise InputError(f"{public_url(url)} has no branch or tag '{commit}'. Check its spelling.")
@@ -124,7 +130,7 @@ def fetch(repo: Repository, url: str, revisions: Sequence[str]) -> list[str]:
         names = (f"refs/ifubot/{cache.short_name(f'{url} {name}')}" for name in revisions)
         moves = dict(zip(names, commits, strict=True))
         repo.home.attempt("update-ref", "--stdin", stdin=_lines(f"update {ref} {new}" for ref, new in moves.items()))
-    return commits
+    return list(zip(refs, commits, strict=True))
 
 
 def _spellings(name: str) -> list[str]:
