@@ -1,0 +1,89 @@
+"""The policy's patches, and which of them are due."""
+
+import operator
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ifubot.carry.diffs import PatchFile, read_patch
+from ifubot.errors import InputError
+from ifubot.formats.landings import Landings, pull_requests
+from ifubot.git import Repository
+from ifubot.model import Commit, PatchOutcome
+from ifubot.policy import Policy
+from ifubot.policy.schema import Patch
+
+_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq}
+
+
+@dataclass(frozen=True)
+class Carried:
+    entry: Patch
+    patch: PatchFile
+
+    @property
+    def name(self) -> str:
+        return self.entry.file
+
+    @property
+    def message(self) -> str:
+        return self.patch.message or f"Apply {self.name}\n\n{self.entry.reason}"
+
+
+def load_series(policy: Policy) -> list[Carried]:
+    """Read every patch, so that a broken one stops the work before it starts."""
+    series: dict[str, Carried] = {}
+    for entry in policy.settings.patches:
+        if entry.file in series:
+            raise InputError(f"The policy lists the patch {entry.file} twice. Keep one entry.")
+        series[entry.file] = Carried(entry, read_patch(entry.file, policy.read(entry.file)))
+    return list(series.values())
+
+
+def _numbers(version: str) -> list[int]:
+    if not re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9}){0,2}", version.strip()):
+        raise InputError(f"'{version}' is no ROCm version. Write it like 6.4 or 7.0.2.")
+    return [int(number) for number in version.split(".")]
+
+
+def in_range(version: str, versions: str | None) -> bool:
+    """A bound holds as many digits as it gives, so 6.3.1 is both `==6.3` and `<=6.3`."""
+    have = [*_numbers(version), 0, 0]
+    return all(
+        _COMPARISONS.get(sign, operator.ne)(have[: len(_numbers(bound))], _numbers(bound))
+        for sign, bound in re.findall(r"([<>=!]+)\s*([\d.]+)", versions or "")
+    )
+
+
+def out_of_range(carried: Carried, rocm: str | None) -> PatchOutcome | None:
+    versions = carried.entry.when.rocm
+    if rocm is None or in_range(rocm, versions):
+        return None
+    return PatchOutcome(carried.name, "out-of-range", f"It is for ROCm {versions}, not {rocm}.")
+
+
+def not_due(
+    repo: Repository, series: Sequence[Carried], upstream: str | None, rocm: str | None
+) -> dict[str, PatchOutcome]:
+    """The patches that must stay out of a tree that holds this upstream commit."""
+    outcomes = {carried.name: outcome for carried in series if (outcome := out_of_range(carried, rocm))}
+    waiting = [carried for carried in series if carried.name not in outcomes]
+    for name, landing in (_retirements(repo, waiting, upstream) if upstream else {}).items():
+        outcomes[name] = PatchOutcome(name, "retired", f"Upstream has {landing.id[:12]} ({landing.subject}).")
+    return outcomes
+
+
+def _retirements(repo: Repository, series: Sequence[Carried], upstream: str) -> dict[str, Commit]:
+    numbers = [str(carried.entry.retired_by.pr) for carried in series if carried.entry.retired_by.pr]
+    mentions = repo.log("-E", f"--grep=(#|/pull/)({'|'.join(numbers)})([^0-9]|$)", upstream) if numbers else []
+    landed: dict[str, list[Commit]] = {}
+    for carried in series:
+        by = carried.entry.retired_by
+        landed[carried.name] = [commit for commit in mentions if by.pr in pull_requests(commit)]
+        if by.commit and (commit := repo.find(by.commit)) and repo.is_ancestor(commit, upstream):
+            landed[carried.name].append(repo.commit(commit))
+    if not (ids := [commit.id for commits in landed.values() for commit in commits]):
+        return {}
+    oldest = repo.git.text("merge-base", "--octopus", *ids)
+    since = Landings(repo.log("--topo-order", upstream, "--not", f"{oldest}^@"))
+    return {name: last for name, commits in landed.items() for commit in commits if (last := since.in_force(commit))}
