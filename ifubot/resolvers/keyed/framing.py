@@ -65,7 +65,8 @@ def _at_issue(parts: Parts, case: Case) -> list[bytes | Hunk]:
 
     joined: list[bytes | Hunk] = []
     for is_text, group in groupby(map(fold, parts), lambda part: isinstance(part, bytes)):
-        joined += [b"".join(part for part in group if isinstance(part, bytes))] if is_text else group
+        run = list(group)
+        joined += [b"".join(part for part in run if isinstance(part, bytes))] if is_text else run
     return joined
 
 

@@ -39,7 +39,7 @@ def superseded(resolver: str, case: Case, hunk: Hunk, name: str) -> Hunk | None:
     if not added or dropped & upstream:
         return None
     history = case.history.get("upstream", ())
-    took = next((revision for revision in history if added <= revision.added), None)
+    took = next((revision for revision in history if added <= revision.added and not revision.undone), None)
     left = next((revision for revision in history if added & revision.removed), None)
     if not (took and left and left.added) or dropped & left.added or _UNDOING.search(left.commit.subject):
         return None

@@ -1,4 +1,4 @@
-"""Merge three lists of keyed entries and plain lines. Order and content merge apart, so an entry may move and change."""
+"""Merge three lists of keyed entries and plain lines. Order and content merge apart: an entry may move and change."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
