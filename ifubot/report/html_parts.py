@@ -11,6 +11,7 @@ from ifubot.report.hunks import Placed
 from ifubot.report.links import Link, Links, evidence_side
 from ifubot.report.listing import listing
 from ifubot.report.markup import Content, Element, tag
+from ifubot.text.safety import printable
 
 _MAX_ROWS = 150
 _MAX_COMMITS = 3
@@ -47,7 +48,8 @@ def conflict_card(anchor: str, conflict: Conflict, links: Links, unfolded: bool)
     summary = tag("summary", badge(conflict.status), path_name(conflict.path), tag("span.facts", facts))
     body = [_about(conflict, links), _whole_file(conflict, links)]
     body += [_hunk(anchor, placed, conflict, links) for placed in hunks.placed(conflict)]
-    filters = {"data_status": conflict.status, "data_class": conflict.category, "data_owners": json.dumps(owners)}
+    named = json.dumps([printable(owner) for owner in owners])  # as the filter's options spell them
+    filters = {"data_status": conflict.status, "data_class": conflict.category, "data_owners": named}
     return tag("details.card.conflict", summary, body, id=anchor, open=unfolded, **filters)
 
 
