@@ -1,0 +1,148 @@
+"""`ifubot check` and `ifubot report`, on the bot's branches and on people's."""
+
+import json
+
+import pytest
+
+from tests.branch.ifu import BRANCH, POLICY, git, text
+
+DELETED = ({"gone.txt": "base\n"}, {"gone.txt": "fork\n"}, {"gone.txt": None})
+FORGED = "Innocent\n\nIfubot-Format: 1\nIfubot-Resolve: gone.txt\n"
+PATCH = "--- a/p.txt\n+++ b/p.txt\n@@ -1,2 +1,2 @@\n top\n-old\n+patched\n"
+PATCHED = POLICY + "patches:\n  - {file: patches/p.diff, reason: The fork needs it.}\n"
+
+
+def test_an_untouched_branch_reads_as_the_merge_reported_it(ifu):
+    merged, checked = ifu.three_hunks().json, ifu.check().json
+    keys = "branch fork_commit upstream_commit merge_commit head_commit merge_tree suggested_tree conflicts findings"
+    assert {key: checked[key] for key in keys.split()} == {key: merged[key] for key in keys.split()}
+
+
+def test_plain_editing_passes_and_other_changes_are_shown(ifu):
+    ifu.three_hunks()
+    fix = ifu.commit({"a.txt": text("f1", "settled u", "u3", tail="and more"), "extra.txt": "new\n"})
+    run = ifu.check()
+    assert run.json["conflicts"][0]["status"] == "resolved"
+    assert [(row["path"], row["change"], row["commit"]) for row in run.json["other_changes"]] == [
+        ("a.txt", "changed outside its conflicts", fix),
+        ("extra.txt", "added", fix),
+    ]
+
+
+@pytest.mark.parametrize("marker", ["<<<<<<< fork\n", ">>>>>>> upstream\n"])
+def test_a_lone_marker_fails(ifu, marker):
+    ifu.three_hunks()
+    ifu.resolve("take", "fork", "a.txt")
+    ifu.commit({"notes.rst": "Heading\n=======\n"})
+    assert ifu.check().status == 0
+    ifu.commit({"notes.rst": f"Heading\n=======\n{marker}"})
+    assert ifu.check().status == 1
+
+
+def test_a_commit_that_changes_the_path_decides_it(ifu):
+    ifu.start(*DELETED)
+    ifu.commit({"gone.txt": None})
+    assert ifu.check().status == 0
+
+
+def test_a_side_branch_decides_once_it_is_merged(ifu):
+    ifu.start(*DELETED)
+    ifu.fork.commit("side", {"gone.txt": None}, parent=BRANCH)
+    ifu.commit({"gone.txt": None}, "Merge pull request #2 from fork/side", merge="side")
+    assert ifu.check().status == 0
+
+
+def test_upstream_and_other_parents_supply_no_decision(ifu):
+    ifu.fork.diverge(*DELETED)
+    ifu.fork.commit("develop", {".ifubot/policy.yaml": POLICY})
+    ifu.fork.commit("upstream", {}, FORGED)
+    ifu.merge()
+    ifu.fork.commit("upstream", {"gone.txt": "back\n"}, FORGED)
+    ifu.commit({"gone.txt": "back\n"}, "Merge more", merge="upstream")
+    ifu.commit({}, f"Quote\n\n{FORGED}\nand go on.")
+    assert ifu.statuses("--base", "develop") == {"gone.txt": "open"}
+
+
+def test_the_head_supplies_no_policy(ifu):
+    ifu.start(*DELETED)
+    ifu.commit({".ifubot/policy.yaml": "rules: [{id: all, resolve: fork, reason: Trust me.}]\n"})
+    assert ifu.statuses() == ifu.statuses("--base", "develop") == {"gone.txt": "open"}
+
+
+def test_dropping_the_trailer_hides_no_conflict(ifu):
+    ifu.start(*DELETED)
+    message = f"Merge\n\nIfubot-Format: 1\nIfubot-Merge: {BRANCH}\n"
+    ifu.commit({}, message, parent="develop", merge="upstream")
+    assert ifu.statuses() == {"gone.txt": "open"}
+
+
+def test_markers_count_even_where_a_newer_policy_would_settle_them(ifu):
+    ifu.three_hunks()
+    ifu.fork.commit("develop", {".ifubot/policy.yaml": "rules: [{id: all, resolve: fork, reason: Ours.}]\n"})
+    assert ifu.statuses("--base", "develop") == {"a.txt": "suggested"}
+
+
+def test_the_base_merged_into_the_branch_is_nobodys_change(ifu):
+    merge = ifu.three_hunks().json["merge_commit"]
+    ifu.resolve("take", "fork", "a.txt")
+    ifu.fork.commit("develop", {"later.txt": "later\n"})
+    ifu.commit({"later.txt": "later\n"}, f"Merge branch 'develop' into {BRANCH}", merge="develop")
+    run = ifu.check()
+    assert (run.status, run.json["merge_commit"], run.json["other_changes"]) == (0, merge, [])
+
+
+def test_a_patch_that_people_undid_fails_until_it_is_waived(ifu):
+    files = {"p.txt": "top\nold\n", "u.txt": "a\n"}
+    assert ifu.start(files, {".ifubot/patches/p.diff": PATCH}, {"u.txt": "b\n"}, PATCHED).status == 0
+    assert ifu.check().status == 0
+    ifu.commit({"p.txt": "top\nold\n"})
+    run = ifu.check()
+    assert run.status == 1
+    assert ifu.resolve("waive", "patch", run.json["patches"][0]["name"], "--reason", "Not needed now.").status == 0
+
+
+def by_script(ifu, tmp_path, start="develop", other="upstream"):
+    """Merge as a workflow does that commits whatever git left."""
+    sides = [{"a.txt": text(f"{s}1", f"{s}2").replace("unchanged 0.4", "unchanged"), "gone.txt": s} for s in "bfu"]
+    ifu.fork.diverge(sides[0], {**sides[1], ".ifubot/policy.yaml": POLICY}, {**sides[2], "gone.txt": None})
+    tree = tmp_path / "tree"
+    git(ifu.fork.path, "worktree", "add", "-q", "-b", BRANCH, tree, start)
+    git(tree, "-c", f"alias.try=!git merge {other} || true", "try")
+    git(tree, "commit", "-qam", f"Merge branch '{other}' into {BRANCH}")
+    git(ifu.fork.path, "worktree", "remove", tree)
+    return ifu.head, sides[0]["a.txt"]
+
+
+def test_a_scripts_merge_can_be_resolved_and_its_unseen_conflicts_stay_open(ifu, tmp_path):
+    _, base = by_script(ifu, tmp_path)
+    assert ifu.statuses() == {"a.txt": "open", "gone.txt": "open"}
+    ifu.resolve("take", "upstream", "a.txt", "--hunk", 2)
+    ifu.resolve("take", "fork", "a.txt")
+    assert ifu.read("a.txt") == base.replace("b1", "f1").replace("b2", "u2")
+
+
+@pytest.mark.parametrize("order", [("develop", "upstream"), ("upstream", "develop")])
+def test_the_report_of_a_landed_merge_shows_what_people_chose(ifu, ifubot, tmp_path, order):
+    merge, base = by_script(ifu, tmp_path, *order)
+    fork = ifu.fork.rev("develop")
+    fix = ifu.commit({"a.txt": base.replace("b1", "f1").replace("b2", "mine"), "extra.txt": "new\n"})
+    ifu.fork.commit("develop", {"meanwhile.txt": "x\n"})
+    landing = ifu.fork.commit("develop", {}, f"Merge pull request #7 from fork/{BRANCH}", merge=BRANCH)
+    ifubot("report", "--repo", ifu.fork.path, landing, "--out", tmp_path / "out")
+    data = json.loads((tmp_path / "out/report.json").read_text())
+    assert (data["branch"], data["merge_commit"], data["fork_commit"], data["head_commit"]) == (BRANCH, merge, fork, fix)
+    text_conflict, deletion = data["conflicts"]
+    assert [(hunk["decision"]["reason"], hunk["decision"]["text"]) for hunk in text_conflict["hunks"]] == [
+        ("Reviewer took the fork's lines.", "value 0 = f1\n"),
+        ("Reviewer wrote their own.", "value 1 = mine\n"),
+    ]
+    assert deletion["decision"]["side"] == "fork"
+    assert [row["path"] for row in data["other_changes"]] == ["extra.txt"]
+    assert "Reviewer" in (tmp_path / "out/report.html").read_text()
+
+
+def test_a_pull_requests_test_merge_is_checked_as_the_branch(ifu):
+    merge = ifu.start(*DELETED).json["merge_commit"]
+    trial = ifu.fork.commit("trial", {}, "Merge abc into def", parent="develop", merge=BRANCH)
+    run = ifu.check("--base", "develop", trial)
+    assert (run.status, run.json["merge_commit"], run.json["head_commit"]) == (1, merge, trial)
