@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from ifubot.formats.landings import Landings, pull_requests
+from ifubot.conflicts.sides import Sides
+from ifubot.formats.landings import pull_requests
 from ifubot.model import Change, Commit, Entry, Table
 from ifubot.policy import Policy
 from ifubot.policy.matching import compile_globs
@@ -27,7 +28,7 @@ def review(merged: Merged) -> Remarks:
     moved = {change.path: change for change in sides.repo.changes(sides.fork, merged.head)}
     yield _pins(merged, moved)
     yield _workflows(merged, moved)
-    yield _rocm_commits(sides.upstream_commits)
+    yield _rocm_commits(sides)
     yield _closing_commits(sides.upstream_commits, policy.settings.fork.repo or "")
 
 
@@ -90,8 +91,9 @@ def _workflows(merged: Merged, moved: Mapping[str, Change]) -> Table:
     return Table("workflows", "Upstream's workflow changes", ("path", "upstream", "state"), rows, note)
 
 
-def _rocm_commits(commits: list[Commit]) -> Table:
+def _rocm_commits(sides: Sides) -> Table:
     """Those that say so come before those that only touch a ROCm file, as any sweep does."""
+    commits, landings = sides.upstream_commits, sides.landings
     paths = {change.path for commit in commits for change in commit.changes}
     rocm_paths = {path for path in paths if _ROCM_WORD.search(path.lower())}
     named, touching = [], []
@@ -100,7 +102,6 @@ def _rocm_commits(commits: list[Commit]) -> Table:
             named.append((commit, ""))
         elif path := next((change.path for change in commit.changes if change.path in rocm_paths), ""):
             touching.append((commit, path))
-    landings = Landings(commits if named or touching else [])
     states = dict.fromkeys(landings.relanded, "relanded") | dict.fromkeys(landings.reverted, "reverted")
     rows = [
         (c.id, next(iter(pull_requests(c)), None), states.get(c.id), c.subject, c.author.name, path or None)

@@ -5,7 +5,7 @@ import re
 import shlex
 from typing import NamedTuple
 
-from ifubot.model import Finding, MergeResult
+from ifubot.model import Finding, MergeResult, PatchOutcome
 
 # Markdown defuses these, and views spell out what is unprintable: a command must do without both to survive copying.
 _AWKWARD = re.compile(r"[@#]|<!")
@@ -44,7 +44,12 @@ def edit(branch: str) -> Command:
 
 
 def waive(branch: str, finding: Finding) -> Command:
-    return _resolve(branch, f"waive {_quote(finding.kind)}", finding.path or ".", "--reason 'WHY'", False)
+    options = f"--line {finding.line} --reason WHY" if finding.line else "--reason WHY"
+    return _resolve(branch, f"waive {_quote(finding.kind)}", finding.path or ".", options, on_pull_request=False)
+
+
+def waive_patch(branch: str, patch: PatchOutcome) -> Command:
+    return _resolve(branch, "waive patch", patch.name, "--reason WHY", on_pull_request=False)
 
 
 def check(branch: str) -> Command:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ifubot.model import Finding, MergeResult, PatchOutcome, Table
 from ifubot.report import commands, outline
 from ifubot.report.html_parts import badge, conflict_card, link, offer, path_name, prose
-from ifubot.report.hunks import Row
+from ifubot.report.hunks import GAP, Row
 from ifubot.report.links import Link, Links
 from ifubot.report.listing import listing
 from ifubot.report.markup import Content, Element, render, tag
@@ -123,7 +123,7 @@ def _sections(result: MergeResult, links: Links) -> Iterator[_Section]:
         yield _Section("conflicts", "Conflicts", len(cards), (_filters(result), cards))
     if findings := [_finding(anchor, finding, links) for anchor, finding in outline.by_weight(result)]:
         yield _Section("findings", "Findings", len(findings), tag("ul.card.items", findings))
-    if patches := [_patch(f"p{number}", patch) for number, patch in enumerate(result.patches, 1)]:
+    if patches := [_patch(f"p{number}", patch, result.branch) for number, patch in enumerate(result.patches, 1)]:
         yield _Section("patches", "Carried patches", len(patches), tag("ul.card.items", patches))
     for table in outline.sections(result):
         yield _Section(f"t-{table.key}", table.title, len(table.rows), _table(table, links))
@@ -148,22 +148,25 @@ def _filters(result: MergeResult) -> Element:
     )
 
 
+def _waiver(command: commands.Command) -> Element:
+    return tag("details.takes", tag("summary", "Fix it with a commit, or waive it"), offer(command))
+
+
 def _finding(anchor: str, finding: Finding, links: Links) -> Element:
     place = link(Link("", links.file(finding.path, finding.line)), path_name(outline.place(finding.path, finding.line)))
-    waive = tag("details.takes", tag("summary", "Waive it"), offer(commands.waive(links.result.branch, finding)))
     return tag(
         "li",
         tag("div.line", badge(outline.finding_status(finding)), place, tag("span.facts", finding.kind)),
         tag("p", prose(finding.message)),
         tag("p.quiet", f"Waived: {finding.waiver}") if finding.waiver else None,
-        waive if finding.blocking else None,
+        _waiver(commands.waive(links.result.branch, finding)) if finding.blocking else None,
         id=anchor,
     )
 
 
-def _patch(anchor: str, patch: PatchOutcome) -> Element:
+def _patch(anchor: str, patch: PatchOutcome, branch: str) -> Element:
     rows = [
-        Row(line[0], line[1:]) if line[:1] in ("+", "-", " ") else Row("…", line)
+        Row(line[0], line[1:]) if line[:1] in ("+", "-", " ") else Row(GAP, line)
         for line in printable(patch.hunk.replace("\r\n", "\n")).splitlines()
     ]
     commit = tag("code.facts", patch.commit[:12]) if patch.commit else None
@@ -173,6 +176,7 @@ def _patch(anchor: str, patch: PatchOutcome) -> Element:
         tag("p", prose(patch.detail)) if patch.detail else None,
         tag("p.quiet", "Touches ", tag("code", ", ".join(patch.paths))) if patch.paths else None,
         listing(rows, patch.paths[0] if patch.paths else "") if rows else None,
+        _waiver(commands.waive_patch(branch, patch)) if patch.needs_person else None,
         id=anchor,
     )
 

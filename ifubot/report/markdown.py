@@ -45,8 +45,9 @@ def _sections(result: MergeResult, links: Links) -> Iterator[Section]:
     ]
     yield _grid("### Conflicts resolved\n", ("path", "class", "by", "why"), how)
     yield Section("", [Piece(RESOLVED, conflict_details(conflict, links)) for conflict in resolved])
-    yield from _findings(result, links)
+    yield _findings(result, links)
     yield from _patches(result.patches)
+    yield _waivers(result)
     yield from (_table(table, links, folded=True) for table in outline.sections(result))
 
 
@@ -91,8 +92,7 @@ def _cell(column: str, value: str | int | bool | None, links: Links) -> str:
     return link(target, status(target.text))
 
 
-def _findings(result: MergeResult, links: Links) -> Iterator[Section]:
-    findings = [finding for _, finding in outline.by_weight(result)]
+def _findings(result: MergeResult, links: Links) -> Section:
     rows = [
         (
             status(outline.finding_status(f)),
@@ -100,12 +100,16 @@ def _findings(result: MergeResult, links: Links) -> Iterator[Section]:
             inert(f.kind),
             inert(f.message + (f" Waived: {f.waiver}" if f.waiver else "")),
         )
-        for f in findings
+        for _, f in outline.by_weight(result)
     ]
-    yield _grid("### Findings\n", ("status", "where", "kind", "message"), rows)
-    if waivers := list(dict.fromkeys(commands.waive(result.branch, f) for f in findings if f.blocking)):
-        advice = "Fix a blocking finding with a commit, or waive it with a reason:\n\n"
-        yield Section(advice, [Piece(TASKS, offer(*waivers[:_FIRST]))])
+    return _grid("### Findings\n", ("status", "where", "kind", "message"), rows)
+
+
+def _waivers(result: MergeResult) -> Section:
+    offered = [commands.waive(result.branch, finding) for finding in result.findings if finding.blocking][:_FIRST]
+    offered += [commands.waive_patch(result.branch, patch) for patch in result.patches if patch.needs_person]
+    advice = "Fix a blocking finding or a failed patch with a commit, or waive it with a reason:\n\n"
+    return Section(advice, [Piece(TASKS, offer(*dict.fromkeys(offered)))] if offered else [])
 
 
 def _patches(patches: Sequence[PatchOutcome]) -> Iterator[Section]:

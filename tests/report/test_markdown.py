@@ -75,7 +75,8 @@ def test_the_report_holds_everything_in_order():
         *("[PR 900](https://redirect.github.com/upstream/project/pull/900)", "-limit = compute(4)\n+cap = compute(4)"),
         *("right in 70%", " cap = compute(8)", "accept torch/limits.py --hunk 2\n"),
         "`/ifubot accept torch/limits.py --hunk 2 --suggestion 2`",
-        *("Rule: `version`", "Waived: Moved to d.py", "waive undefined-name torch/b.py --reason", "-stale line"),
+        *("Rule: `version`", "Waived: Moved to d.py", "-stale line"),
+        *("waive undefined-name torch/b.py --line 9 --reason", "waive patch stale.diff"),
         *("(https://github.com/upstream/project/commit/8888", "take upstream PATH", "The fork builds its own Triton."),
     ]
     at = 0
