@@ -5,19 +5,22 @@ from dataclasses import replace
 from ifubot import pipeline
 from ifubot.branch.records import fingerprints
 from ifubot.branch.state import State
-from ifubot.model import Finding, MergeResult, PatchOutcome
+from ifubot.git.locations import web_url
+from ifubot.model import SIDES, Finding, MergeResult, PatchOutcome
 
 
-def assess(state: State) -> MergeResult:
+def assess(state: State, fork_url: str | None = None) -> MergeResult:
     """What `check`, `report` and `resolve` show. The gate passes unless the result `needs_person`."""
-    result = pipeline.assess(state.merged)
-    result = replace(result, tables=(state.other_changes, *result.tables))
+    result, settings = pipeline.assess(state.merged), state.merged.plan.policy.settings
+    addresses = (web_url(fork_url) or web_url(settings.fork.repo), web_url(settings.upstream.repo))
+    links = {side: address for side, address in zip(SIDES, addresses, strict=True) if address}
+    result = replace(result, tables=(state.other_changes, *result.tables), links=links)
     return _waived(state, result) if state.records.waivers else result
 
 
 def as_finding(patch: PatchOutcome) -> Finding:
     """A failed patch in the form that a waiver is recorded against."""
-    return Finding(patch.name, 0, "patch", patch.needs_person, f"{patch.status} {patch.hunk}")
+    return Finding(patch.name, 0, "patch", patch.needs_person, "")
 
 
 def _waived(state: State, result: MergeResult) -> MergeResult:

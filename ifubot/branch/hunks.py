@@ -2,13 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ifubot.branch.masking import Masks
 from ifubot.conflicts.resolutions import Span, lay_out, resolutions
 from ifubot.model import Hunk, Parts
 from ifubot.text import markers
-from ifubot.text.diff import Edit, edits, lines, newline, project
+from ifubot.text.diff import Edit, edits, lines, newline, widen
 
 
 @dataclass(frozen=True)
@@ -57,14 +57,11 @@ class CurrentFile:
         known = iter(answers)
         template, spans = lay_out(parts, lambda hunk: next(known) or b"")
         changes = edits(template, self._lines)
-        exact = (
-            None if answer is None else (answer, project(changes, *span))
-            for answer, span in zip(answers, spans, strict=True)
-        )
-        return [
-            place if place.marked or not (answer := next(exact)) else replace(place, text=answer[0], span=answer[1])
-            for place in places
-        ]
+        exact = zip(answers, (widen(changes, *span) for span in spans), strict=True)
+        return [place if place.marked else self._answered(place, *next(exact)) for place in places]
+
+    def _answered(self, place: Place, answer: bytes | None, span: Span) -> Place:
+        return place if answer is None else Place(answer, False, span if self._text(span) == answer else None)
 
     def changed_elsewhere(self) -> bool:
         """Whether the file differs from git's merge in more than its hunks."""

@@ -14,7 +14,7 @@ def remaining_table(result: MergeResult) -> Table:
             rows += _conflict_rows(conflict)
     for finding in (*result.findings, *map(as_finding, result.patches)):
         if finding.blocking:
-            detail = next((patch.detail for patch in result.patches if as_finding(patch) == finding), finding.message)
+            detail = finding.message or next(patch.detail for patch in result.patches if patch.name == finding.path)
             waive = _verb(commands.waive("-", finding))
             rows.append(("blocking", outline.place(finding.path, finding.line), detail, f"edit, or {waive}"))
     note = "Put `ifubot resolve` before a command." if rows else ""

@@ -6,7 +6,7 @@ from ifubot.branch.history import Branch
 from ifubot.branch.hunks import CurrentFile
 from ifubot.branch.overlay import Overlay, paths_of
 from ifubot.branch.records import Records, read_records
-from ifubot.carry.across import merge_with_patches
+from ifubot.carry.across import merge_with_patches, patches_at
 from ifubot.conflicts.sides import Sides
 from ifubot.git import Repository
 from ifubot.merging import Plan
@@ -76,7 +76,8 @@ def compare(redone: Merged, branch: Branch) -> State:
     withheld = {change: reason for change, reason in redone.merge.withheld.items() if change.path not in changes}
     conflicts = overlay.apply(redone.merge.conflicts)
     merge = Merge(branch.merge.id, branch.merge.tree, redone.merge.suggested_tree, conflicts, withheld)
-    merged = Merged(plan, merge, branch.head, redone.patches)
+    patches = redone.patches if branch.head == redone.head else patches_at(plan, branch.head)
+    merged = Merged(plan, merge, branch.head, patches)
     return State(branch, records, redone, merged, _other_changes(redone, overlay, changes))
 
 

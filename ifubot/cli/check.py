@@ -34,6 +34,6 @@ def command(branch: str | None, location: str, base: str | None, policy: str | N
         used = next(iter(chosen.branch.recorded("Policy")), loaded.name)
         other = f" (the merge says that it used {used}; --policy chooses)" if used != loaded.name else ""
         progress(f"Checking {chosen.branch.name} by the policy {loaded.name}{other}")
-        result = assess(read_state(repo, chosen.branch, loaded))
+        result = assess(read_state(repo, chosen.branch, loaded), chosen.url)
         show_result(result, as_json)
         return int(result.needs_person)

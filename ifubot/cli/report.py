@@ -31,6 +31,6 @@ def command(rev: str | None, location: str, out: Path, base: str | None, policy:
         chosen = choose(repo, rev, base)
         progress(f"Redoing the merge {chosen.branch.merge.id[:12]}")
         loaded = policy_for(repo, chosen.branch, chosen.base, policy, gate=False)
-        result = assess(read_state(repo, chosen.branch, loaded))
+        result = assess(read_state(repo, chosen.branch, loaded), chosen.url)
         show_result(result, as_json, out)
         return int(result.needs_person)

@@ -130,7 +130,12 @@ def test_the_report_of_a_landed_merge_shows_what_people_chose(ifu, ifubot, tmp_p
     landing = ifu.fork.commit("develop", {}, f"Merge pull request #7 from fork/{BRANCH}", merge=BRANCH)
     ifubot("report", "--repo", ifu.fork.path, landing, "--out", tmp_path / "out")
     data = json.loads((tmp_path / "out/report.json").read_text())
-    assert (data["branch"], data["merge_commit"], data["fork_commit"], data["head_commit"]) == (BRANCH, merge, fork, fix)
+    assert (data["branch"], data["merge_commit"], data["fork_commit"], data["head_commit"]) == (
+        BRANCH,
+        merge,
+        fork,
+        fix,
+    )
     text_conflict, deletion = data["conflicts"]
     assert [(hunk["decision"]["reason"], hunk["decision"]["text"]) for hunk in text_conflict["hunks"]] == [
         ("Reviewer took the fork's lines.", "value 0 = f1\n"),
