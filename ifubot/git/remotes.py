@@ -120,9 +120,10 @@ def fetch_refs(repo: Repository, url: str, revisions: Sequence[str]) -> list[tup
             raise InputError(f"{public_url(url)} has no branch or tag '{commit}'. Check its spelling.")
     if not commits:
         return []
-    promised = {identity(remote.url): remote.filter for remote in configured_remotes(repo).values() if remote.filter}
-    # No promisor could supply another remote's blobs later, and a push needs them anyway.
-    done = _fetch(repo.home, url, commits, promised.get(identity(url), _EVERY_BLOB) if promised else None)
+    promisor = next((remote for remote in configured_remotes(repo).values() if remote.filter), None)
+    # Only the first promisor's blobs are left for later: it has no other remote's, and a push needs those anyway.
+    object_filter = promisor and (promisor.filter if identity(promisor.url) == identity(url) else _EVERY_BLOB)
+    done = _fetch(repo.home, url, commits, object_filter)
     if unknown := re.search(r"not our ref (\w+)", done.err if done.status else ""):
         raise InputError(f"{public_url(url)} has no commit {unknown[1]}. Check its spelling.")
     _succeeded(done, "fetch from", url)
