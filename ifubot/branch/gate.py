@@ -1,21 +1,29 @@
 """Check a branch's head as the bot's own result is checked, and apply people's waivers."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from ifubot import pipeline
 from ifubot.branch.records import fingerprints
 from ifubot.branch.state import State
-from ifubot.git.locations import web_url
+from ifubot.errors import InputError
+from ifubot.git.locations import remote_url, web_url
 from ifubot.model import SIDES, Finding, MergeResult, PatchOutcome
 
 
 def assess(state: State, fork_url: str | None = None) -> MergeResult:
     """What `check`, `report` and `resolve` show. The gate passes unless the result `needs_person`."""
     result, settings = pipeline.assess(state.merged), state.merged.plan.policy.settings
-    addresses = (web_url(fork_url) or web_url(settings.fork.repo), web_url(settings.upstream.repo))
+    addresses = (web_url(fork_url) or _page(settings.fork.repo), _page(settings.upstream.repo))
     links = {side: address for side, address in zip(SIDES, addresses, strict=True) if address}
     result = replace(result, tables=(state.other_changes, *result.tables), links=links)
     return _waived(state, result) if state.records.waivers else result
+
+
+def _page(repository: str | None) -> str | None:
+    with suppress(InputError):  # only a link is lost
+        return repository and web_url(remote_url(repository))
+    return None
 
 
 def as_finding(patch: PatchOutcome) -> Finding:

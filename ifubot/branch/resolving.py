@@ -17,6 +17,7 @@ from ifubot.git.merge_tree import merge_tree
 from ifubot.merging import hunk_edits, whole_file_edits
 from ifubot.model import Conflict, Edits, File, Hunk, MergeResult, Proposal, Side, Signature
 from ifubot.text.diff import newline
+from ifubot.text.markers import render
 from ifubot.trailers import quote, with_trailers
 
 Choice = Side | Literal["both"]
@@ -77,7 +78,9 @@ def take(state: State, choice: Choice, path: str, hunk: int | None = None) -> St
     if conflict.parts or hunk is not None:
         if not (hunks := _hunks(conflict, hunk)):
             raise InputError(f"{path} is resolved already. To change one of its hunks, add --hunk N.")
-        answers = {index: _both(each) if choice == "both" else each.side(choice) for index, each in hunks.items()}
+        answers = {
+            index: _both(conflict, each) if choice == "both" else each.side(choice) for index, each in hunks.items()
+        }
         return Step(subject, _answered(state, conflict, answers), (path,))
     if not conflict.outcomes:
         raise InputError(f"{path}: {conflict.note} Redo that and commit, or use `ifubot resolve done` to do without.")
@@ -143,9 +146,10 @@ def _hunks(conflict: Conflict, number: int | None) -> dict[int, Hunk]:
     return {number - 1: hunks[number - 1]}
 
 
-def _both(hunk: Hunk) -> bytes:
-    unended = hunk.upstream and hunk.fork[-1:] not in b"\n"
-    return hunk.fork + (newline(hunk.upstream) if unended else b"") + hunk.upstream
+def _both(conflict: Conflict, hunk: Hunk) -> bytes:
+    if not hunk.upstream or hunk.fork[-1:] in b"\n":
+        return hunk.fork + hunk.upstream
+    return hunk.fork + newline(render(conflict.parts, lambda each: each.fork + each.upstream)) + hunk.upstream
 
 
 def _answered(state: State, conflict: Conflict, answers: Mapping[int, bytes], strict: bool = True) -> Edits:

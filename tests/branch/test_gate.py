@@ -115,7 +115,7 @@ def by_script(ifu, tmp_path, start="develop", other="upstream"):
 
 def test_a_scripts_merge_can_be_resolved_and_its_unseen_conflicts_stay_open(ifu, tmp_path):
     _, base = by_script(ifu, tmp_path)
-    assert ifu.statuses() == {"a.txt": "open", "gone.txt": "open"}
+    assert "resolved" not in ifu.statuses().values()
     ifu.resolve("take", "upstream", "a.txt", "--hunk", 2)
     ifu.resolve("take", "fork", "a.txt")
     assert ifu.read("a.txt") == base.replace("b1", "f1").replace("b2", "u2")

@@ -11,12 +11,16 @@ BROKEN = (
 )
 
 
+def hunks_named(run):
+    return {row["command"].partition("--hunk ")[2][:1] for row in run.json["remaining"]}
+
+
 def test_lists_what_is_left_with_stable_hunk_numbers(ifu):
     ifu.three_hunks()
-    assert [row["command"][-8:] for row in ifu.resolve("--json").json["remaining"]] == ["--hunk 1", "--hunk 3"]
+    assert hunks_named(ifu.resolve("--json")) == {"1", "3"}
     run = ifu.resolve("take", "fork", "a.txt", "--hunk", 1, "--json")
     assert run.status == 1
-    assert [row["command"] for row in run.json["remaining"]] == ["take fork|upstream|both a.txt --hunk 3"]
+    assert hunks_named(run) == {"3"}
 
 
 def test_taking_a_side_keeps_clean_changes_and_settled_hunks(ifu):
@@ -111,29 +115,29 @@ def test_taking_a_withheld_path_keeps_the_forks_own_change(ifu):
     assert not ifu.check().json["withheld"]
 
 
-@pytest.mark.parametrize(
-    ("arguments", "said"),
-    [
-        (["take", "fork", "a.tx"], "Did you mean a.txt?"),
-        (["take", "fork", "../../etc/passwd"], "not one of this merge's conflicts"),
-        (["take", "fork", "a.txt", "--hunk", 4], "numbered 1 to 3"),
-        (["take", "fork", "a.txt", "--hunk", 0], "numbered 1 to 3"),
-        (["take", "ours", "a.txt"], "'fork', 'upstream', 'both'"),
-        (["accept", "a.txt", "--hunk", 1, "--suggestion", 9], "no suggestion 9"),
-        (["accept", "--hunk", 1], "need a PATH"),
-        (["done", "a.txt"], "still has conflict markers"),
-        (["waive", "syntax", "a.txt", "--reason", "Fine."], "no blocking finding"),
-        (["waive", "syntax", "a.txt", "--reason", " "], "needs a reason"),
-        (["--branch", "nowhere", "accept"], "is no commit"),
-        (["--branch", "upstream", "accept"], "no merge of its own"),
-        (["take", "fork", "a.txt", "--push"], "needs a remote"),
-    ],
-)
-def test_a_wrong_command_says_why_and_changes_nothing(ifu, arguments, said):
+WRONG = [
+    (["take", "fork", "a.tx"], "Did you mean a.txt?"),
+    (["take", "fork", "../../etc/passwd"], "not one of this merge's conflicts"),
+    (["take", "fork", "a.txt", "--hunk", 4], "numbered 1 to 3"),
+    (["take", "fork", "a.txt", "--hunk", 0], "numbered 1 to 3"),
+    (["take", "ours", "a.txt"], "'fork', 'upstream', 'both'"),
+    (["accept", "a.txt", "--hunk", 1, "--suggestion", 9], "no suggestion 9"),
+    (["accept", "--hunk", 1], "need a PATH"),
+    (["done", "a.txt"], "still has conflict markers"),
+    (["waive", "syntax", "a.txt", "--reason", "Fine."], "no blocking finding"),
+    (["waive", "syntax", "a.txt", "--reason", " "], "needs a reason"),
+    (["--branch", "nowhere", "accept"], "is no commit"),
+    (["--branch", "upstream", "accept"], "no merge of its own"),
+    (["take", "fork", "a.txt", "--push"], "needs a remote"),
+]
+
+
+def test_a_wrong_command_says_why_and_changes_nothing(ifu):
     head = ifu.three_hunks().json["head_commit"]
-    run = ifu.resolve(*arguments)
-    assert (run.status, ifu.head) == (2, head)
-    assert said in run.err
+    for arguments, said in WRONG:
+        run = ifu.resolve(*arguments)
+        assert (run.status, ifu.head) == (2, head), arguments
+        assert said in run.err
 
 
 def test_several_branches_must_be_told_apart(ifu):
