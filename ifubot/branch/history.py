@@ -75,9 +75,7 @@ def read_branch(repo: Repository, head: str, base: str | None = None, name: str 
             return replace(branch, landed=True)
         branch = replace(branch, later=(*branch.later, merge, *later))  # such as a pull request's test merge
     else:
-        fork, upstream = merge.parents
-        if base and repo.is_ancestor(upstream, base):  # the branch began at upstream and merged the fork
-            fork, upstream = upstream, fork
+        fork, upstream = merge.parents[::-1] if _is_reversed(repo, merge, base) else merge.parents
         branch = Branch(_name(merge, name), merge, fork, upstream, fork, tuple(later))
     if base and any(len(commit.parents) > 1 for commit in branch.later):
         held = (commit for commit in repo.merge_bases(head, base) if repo.is_ancestor(branch.fork, commit))
@@ -101,9 +99,24 @@ def _is_on_line(repo: Repository, commit: str, tip: str) -> bool:
 
 def _merge_named(merges: list[Commit], name: str) -> Commit:
     """The newest merge, unless it only brought something into an IFU branch that an older one began."""
-    names = {name, merges[0].subject.rpartition(" into ")[2]}
-    begun = (merge for merge in merges if names & set(read_trailers(merge.message, "Merge")))
-    return merges[0] if read_trailers(merges[0].message, "Merge") else next(begun, merges[0])
+    newest = merges[0]
+    if read_trailers(newest.message, "Merge") or not IFU_NAME.fullmatch(name := _name(newest, name)):
+        return newest
+    own = [merge for merge in merges if _name(merge, "") == name]
+    return next((merge for merge in own if read_trailers(merge.message, "Merge")), own[-1] if own else newest)
+
+
+def _is_reversed(repo: Repository, merge: Commit, base: str | None) -> bool:
+    """Whether the branch began at upstream and merged the fork: with no base, the side that merged the other before."""
+    first, second = merge.parents
+    if base:
+        return repo.is_ancestor(second, base)
+    if read_trailers(merge.message, "Merge"):
+        return False
+    shared = set(repo.merge_bases(first, second))
+    earlier = (repo.log("--merges", f"{other}..{side}") for side, other in ((first, second), (second, first)))
+    by_first, by_second = (any(commit.parents[1] in shared for commit in commits) for commits in earlier)
+    return by_second and not by_first
 
 
 def _merge_beyond(repo: Repository, merges: list[Commit], base: str) -> Commit:
