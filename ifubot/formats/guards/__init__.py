@@ -1,0 +1,21 @@
+"""Find ROCm and HIP version tests in C, C++, CUDA, CMake, shell and Python."""
+
+from ifubot.formats.guards import c, cmake, python, shell
+from ifubot.formats.guards.guard import Floors, Guard, Language
+
+__all__ = ["Floors", "Guard", "find_guards", "language_of"]
+
+_LANGUAGES = (c.LANGUAGE, cmake.LANGUAGE, python.LANGUAGE, shell.LANGUAGE)
+_SIGNS = (b"rocm_ver", b"rocmver", b"rocm_int", b"hip_ver", b"hipver", b"version.hip")
+
+
+def language_of(path: str) -> Language | None:
+    name = path.rpartition("/")[2].lower().removesuffix(".in")
+    return next((language for language in _LANGUAGES if language.files.search(name)), None)
+
+
+def find_guards(path: str, content: bytes) -> list[Guard]:
+    lowered = content.lower()
+    if not (any(sign in lowered for sign in _SIGNS) and (language := language_of(path))):
+        return []
+    return sorted(language.find(content.decode("utf-8-sig", "replace")), key=lambda guard: guard.line)

@@ -1,0 +1,66 @@
+"""Version tests in C, C++, CUDA and HIP."""
+
+import re
+from collections.abc import Iterator
+
+from ifubot.formats.guards import condition as logic
+from ifubot.formats.guards.condition import Condition, Platform, Spelling, Test
+from ifubot.formats.guards.guard import Guard, Keyword, Language, blank, line_finder, with_blocks
+
+FILES = re.compile(r"\.(c|cc|cpp|cxx|cu|h|hh|hpp|hxx|cuh|hip|inl|inc|ipp|tpp)$")
+_SPELLING = Spelling("&&", "||", "!", "1", "0")
+_INERT = re.compile(
+    r"""//(?:[^\n\\]|\\\r?\n|\\)*+|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.){1,4}\'""", re.DOTALL
+)
+_DIRECTIVE = re.compile(
+    r"^[ \t]*+#[ \t]*+(if|ifn?def|elif|elifn?def|else|endif)\b((?:[^\n\\]|\\\r?\n|\\)*+)", re.MULTILINE
+)
+_ROLES = {"ifdef": "if", "ifndef": "if", "elifdef": "elif", "elifndef": "elif", "endif": "end"}
+_NAME = r"(?:ROCM|HIP|TORCH_HIP)_VERSION(?:_MAJOR|_MINOR|_PATCH)?"
+_OPERATOR, _INTEGER = r"[<>]=?|[=!]=", r"(\d{1,12})[uUlL]*"
+_TEST = re.compile(
+    rf"\b({_NAME})\s*({_OPERATOR})\s*{_INTEGER}\b|\b{_INTEGER}\s*({_OPERATOR})\s*({_NAME})\b",
+)
+_PLATFORM = re.compile(
+    rf"(defined\s*)?\(?\s*(USE_ROCM|__HIP_PLATFORM_(AMD|HCC)__|{_NAME})\s*\)?|AT_ROCM_ENABLED\s*\(\s*\)"
+)
+
+
+def code_only(text: str) -> str:
+    """The text with its comments and literals blanked."""
+    return _INERT.sub(lambda found: blank(found[0]), text)
+
+
+def without_comments(text: str) -> str:
+    return _INERT.sub(lambda found: " " if found[0][0] == "/" else found[0], text)
+
+
+def _leaf(text: str) -> Condition:
+    if found := _TEST.fullmatch(re.sub(r"\(\s*(\w+)\s*\)", r"\1", text)):
+        name, operator, value = found.group(1, 2, 3) if found[1] else (found[6], logic.MIRRORED[found[5]], found[4])
+        return Test(text, logic.scale_of(name), operator, logic.decode(name, int(value)))
+    if text in ("0", "1"):
+        return text == "1"
+    return Platform(text) if _PLATFORM.fullmatch(text) else text
+
+
+def _find(text: str) -> Iterator[Guard]:
+    code = code_only(text)
+    line_of = line_finder(code)
+    guards, keywords = {}, []
+    for found in _DIRECTIVE.finditer(code):
+        lines = range(line_of(found.start()), line_of(found.end()) + 1)
+        keywords.append(Keyword(_ROLES.get(found[1], found[1]), lines))
+        if found[1] in ("if", "elif") and "_VERSION" in found[2]:
+            written = " ".join(found[2].replace("\\", " ").split())
+            if logic.tests(condition := logic.parse(written, _SPELLING, _leaf)):
+                guards[lines.start] = Guard(lines.start + 1, written, condition, _SPELLING, preprocessed=True)
+    yield from with_blocks(guards, keywords)
+    read = {line for keyword in keywords if keyword.lines.start in guards for line in keyword.lines}
+    for found in _TEST.finditer(code):  # in a macro's body or in plain code
+        if (line := line_of(found.start())) not in read:
+            written = " ".join(found[0].split())
+            yield Guard(line + 1, written, _leaf(written), _SPELLING, preprocessed=True)
+
+
+LANGUAGE = Language(FILES, _find)

@@ -1,0 +1,46 @@
+"""Version tests in CMake."""
+
+import re
+from collections.abc import Iterator
+
+from ifubot.formats.guards import condition as logic
+from ifubot.formats.guards.condition import Condition, Spelling, Test
+from ifubot.formats.guards.guard import Guard, Keyword, Language, blank, line_finder, with_blocks
+
+_SPELLING = Spelling("AND", "OR", "NOT ", "TRUE", "FALSE")
+_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"?|#\[(=*)\[.*?(?:\]\1\]|\Z)|#[^\n]*', re.DOTALL)
+_COMMAND = re.compile(r"^[ \t]*+(if|elseif|else|endif)[ \t]*+\(", re.MULTILINE | re.IGNORECASE)
+_ROLES = {"elseif": "elif", "endif": "end"}
+_OPERATORS = {"LESS": "<", "LESS_EQUAL": "<=", "GREATER": ">", "GREATER_EQUAL": ">=", "EQUAL": "=="}
+_COMPARISON = re.compile(r"(\S+) (VERSION_|STR(?=EQUAL))?(LESS|GREATER|EQUAL|LESS_EQUAL|GREATER_EQUAL) (\S+)")
+_NAME = re.compile(r"(?:ROCM|HIP|TORCH_HIP)_VERSION(?:_DEV)?(?:_INT|_MAJOR|_MINOR|_PATCH)?", re.IGNORECASE)
+_VALUE = re.compile(r"\d{1,12}(\.\d{1,9}){0,2}")
+
+
+def _leaf(text: str) -> Condition:
+    if not (found := _COMPARISON.fullmatch(text)):
+        return text
+    name, value, operator = found[1].strip('"${}'), found[4].strip('"${}'), _OPERATORS[found[3]]
+    if _NAME.fullmatch(value):
+        name, value, operator = value, name, logic.MIRRORED[operator]
+    if not (_NAME.fullmatch(name) and _VALUE.fullmatch(value)):
+        return text
+    whole = value.isdigit() and (len(value) > 2 or name.upper().endswith(("MAJOR", "MINOR", "PATCH")))
+    return Test(text, logic.scale_of(name), operator, logic.decode(name, int(value)) if whole else logic.dotted(value))
+
+
+def _find(text: str) -> Iterator[Guard]:
+    code = _COMMENT.sub(lambda found: blank(found[0]) if found[0][0] == "#" else found[0], text)
+    line_of = line_finder(code)
+    guards, keywords, end = {}, [], 0
+    while found := _COMMAND.search(code, end):
+        end, command = logic.closing_bracket(code, found.end() - 1), found[1].lower()
+        lines = range(line_of(found.start()), line_of(end) + 1)
+        keywords.append(Keyword(_ROLES.get(command, command), lines))
+        written = " ".join(code[found.end() : end].split())
+        if command in ("if", "elseif") and logic.tests(condition := logic.parse(written, _SPELLING, _leaf)):
+            guards[lines.start] = Guard(lines.start + 1, written, condition, _SPELLING)
+    return with_blocks(guards, keywords)
+
+
+LANGUAGE = Language(re.compile(r"^cmakelists\.txt$|\.cmake$"), _find)

@@ -1,0 +1,80 @@
+"""Version tests in shell scripts, and in the shell steps of Dockerfiles and workflows."""
+
+import re
+from collections.abc import Iterator
+
+from ifubot.formats.guards import condition as logic
+from ifubot.formats.guards.condition import Condition, Spelling, Test
+from ifubot.formats.guards.guard import Guard, Keyword, Language, blank, line_finder, with_blocks
+
+_COMMANDS = Spelling("&&", "||", "! ", "true", "false", "{{ {}; }}", ranked=False)
+_INSIDE = _COMMANDS._replace(ranked=True)
+_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|(?<!\S)#[^\n]*""")
+_STATEMENT = re.compile(r"(?:&&\s*+|\|\|\s*+|\\\r?\n|[^\n;])++")
+_KEYWORD = re.compile(r"\s*+(?:(?:RUN|then|do)\s++)?(?:(if|elif|while|until|else|fi)(?![\w-]))?")
+_BRACKETS = re.compile(r"(\[\[?|\(\()((?:(?!\[\[|\(\().){1,2000}?)(\s\]\]?|\)\)(?![\w)]))")
+_OPERATORS = {"-lt": "<", "-le": "<=", "-gt": ">", "-ge": ">=", "-eq": "==", "-ne": "!=", "=": "=="}
+_COMPARISON = re.compile(r"(.+?)(?: (-[lg][te]|-eq|-ne|=) | ?([<>]=?|[=!]=) ?)(.+)")
+_OPERAND = re.compile(r"(?:\$\( ?\w+ |`\w+ )?\$?\{?(\w+|[\d.]+)\}? ?[)`]?")
+_NAME = re.compile(r"ROCM_INT|(?:ROCM|HIP)_VERSION(?:_INT|_MAJOR|_MINOR|_PATCH)?", re.IGNORECASE)
+_VALUE = re.compile(r"\d{1,12}(\.\d{1,9}){0,2}")
+
+
+def _comparison(text: str, written: str) -> Condition:
+    if not (found := _COMPARISON.fullmatch(re.sub("[\"']", "", text))):
+        return written
+    left, right = (_OPERAND.fullmatch(side) for side in found.group(1, 4))
+    if not (left and right):
+        return written
+    name, value, operator = left[1], right[1], found[2] or found[3]
+    operator = _OPERATORS.get(operator, operator)
+    if _NAME.fullmatch(value):
+        name, value, operator = value, name, logic.MIRRORED[operator]
+    if not (_NAME.fullmatch(name) and _VALUE.fullmatch(value)):
+        return written
+    whole = value.isdigit() and (len(value) > 2 or name.upper().endswith(("MAJOR", "MINOR", "PATCH")))
+    bound = logic.decode(name, int(value)) if whole else logic.dotted(value)
+    return Test(written, logic.scale_of(name), operator, bound)
+
+
+def _command(text: str) -> Condition:
+    """Each term gets brackets of its own, so that any of them can be left out."""
+    if text.startswith("test "):
+        return _comparison(text.removeprefix("test "), text)
+    if not (found := _BRACKETS.fullmatch(text)):
+        return text
+    opening, closing = found[1], found[3].strip()
+    inside = found[2].replace(" -a ", " && ").replace(" -o ", " || ") if opening == "[" else found[2]
+    return logic.parse(inside, _INSIDE, lambda term: _comparison(term, f"{opening} {term} {closing}"))
+
+
+def _find(text: str) -> Iterator[Guard]:
+    code = _COMMENT.sub(lambda found: blank(found[0]) if found[0][0] == "#" else found[0], text)
+    line_of, rows = line_finder(code), code.split("\n")
+    guards, keywords = {}, []
+    for found in _STATEMENT.finditer(code):
+        head = _KEYWORD.match(found[0])
+        assert head
+        word, first, last = head[1], line_of(found.start() + head.end()), line_of(found.end())
+        if word in ("if", "else", "elif", "fi"):
+            last += last + 1 < len(rows) and rows[last + 1].strip() == "then"
+            alone = rows[first].lstrip().startswith(word) and rows[last].rstrip("; \t\r").endswith(("then", word))
+            role = {"fi": "end"}.get(word, word)
+            keywords.append(Keyword(role, range(first, last + 1)))
+            if not alone:  # other commands share its line, so the conditional is no block of whole lines
+                keywords.insert(len(keywords) - (role == "end"), Keyword("elif", range(0)))
+        if not re.search("rocm_|hip_", found[0], re.IGNORECASE):
+            continue
+        written = " ".join(re.sub(r"\\\r?\n", " ", found[0][head.end() :]).split())
+        whole = word in ("if", "elif", "while", "until") or written.startswith("test ")
+        for part in [written] if whole else [some[0] for some in _BRACKETS.finditer(written)]:
+            if logic.tests(condition := logic.parse(part, _COMMANDS, _command)):
+                guard = Guard(first + 1, part, condition, _COMMANDS)
+                if word == "if" and first not in guards:
+                    guards[first] = guard
+                else:
+                    yield guard
+    yield from with_blocks(guards, keywords)
+
+
+LANGUAGE = Language(re.compile(r"\.(sh|bash|ya?ml|dockerfile)$|^dockerfile"), _find)
