@@ -44,7 +44,8 @@ def offer(*offered: Command) -> Content:
 def conflict_card(anchor: str, conflict: Conflict, links: Links, unfolded: bool) -> Element:
     owners = outline.owners(conflict)
     size = outline.plural(len(conflict.hunks), "hunk") if conflict.hunks else conflict.kind
-    facts = " · ".join([conflict.category, size, *owners[:1]])
+    who = [f"by {', '.join(outline.resolvers(conflict))}"] if conflict.status == "resolved" else owners[:1]
+    facts = " · ".join([conflict.category, size, *who])
     summary = tag("summary", badge(conflict.status), path_name(conflict.path), tag("span.facts", facts))
     body = [_about(conflict, links), _whole_file(conflict, links)]
     body += [_hunk(anchor, placed, conflict, links) for placed in hunks.placed(conflict)]

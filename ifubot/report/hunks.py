@@ -98,7 +98,15 @@ def gist(hunk: Hunk, text: bytes) -> str:
         (hunk.fork + hunk.upstream, "the fork's lines, then upstream's"),
         (hunk.upstream + hunk.fork, "upstream's lines, then the fork's"),
     )
-    return next((name for candidate, name in known if candidate == text), "a combination")
+    return next(
+        (name for candidate, name in known if candidate == text),
+        "lines from both sides" if _drawn_from(hunk, text) else "a new version",
+    )
+
+
+def _drawn_from(hunk: Hunk, text: bytes) -> bool:
+    fork, upstream, own = (set(lines(each)) for each in (hunk.fork, hunk.upstream, text))
+    return bool(own <= fork | upstream and own - fork and own - upstream)
 
 
 def file_gist(conflict: Conflict, proposal: Proposal) -> str:

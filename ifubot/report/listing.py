@@ -6,7 +6,7 @@ A hunk starts and ends anywhere, in a string or a comment too, so each line is c
 import keyword
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from itertools import accumulate, groupby, pairwise
 from pathlib import PurePosixPath
@@ -15,21 +15,22 @@ from ifubot.report.hunks import GAP, Row
 from ifubot.report.markup import Element, tag
 from ifubot.text.diff import edits, tokens
 
-_HASH_COMMENT = r"(?<![^\s])#.*"
+_STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 _C_WORDS = """alignas auto bool break case catch char class const constexpr continue decltype default delete do double
 else enum explicit extern false float for friend goto if inline int long namespace new noexcept nullptr operator
 override private protected public return short signed sizeof static static_assert static_cast struct switch template
 this throw true try typedef typename union unsigned using virtual void volatile while __global__ __device__ __host__"""
 _SCRIPT_WORDS = """case do done elif else elseif endforeach endfunction endif endmacro esac export false fi for foreach
 function if in local macro return set then true while AND NOT OR ARG COPY ENV FROM RUN"""
-_LANGUAGES = (  # suffixes or names; comments; keywords
-    (".py .pyi .pyx .bzl .bazel", "#.*", " ".join(keyword.kwlist)),
+_LANGUAGES = (  # suffixes or names; comments; what opens a directive; keywords
+    (".py .pyi .pyx .bzl .bazel", "#.*", "@", " ".join(keyword.kwlist)),
     (
         ".c .cc .cpp .cxx .h .hh .hpp .cu .cuh .hip .inc .inl .m .mm .metal .cl .td .mlir .proto .java .js .ts .rs .go",
-        r"//.*|/\*.*?(?:\*/|$)|^\s*\*(?: .*|/|$)",
+        r"//.*|/\*.*?(?:\*/|$)|(?:^|(?<=^ )|(?<=^   ))\*(?: .*|/|$)",
+        "# *",
         _C_WORDS,
     ),
-    (".sh .bash .cmake .yml .yaml .toml .cfg .ini .txt .json .in dockerfile makefile", _HASH_COMMENT, _SCRIPT_WORDS),
+    (".sh .cmake .yml .yaml .toml .cfg .ini .txt .json .in dockerfile makefile", r"(?<!\S)#.*", r"\$", _SCRIPT_WORDS),
 )
 _ROW_CLASS = {"-": "del", "+": "ins", " ": "same", "F": "fork", "U": "upstream", GAP: "gap"}
 _LEAST_SHARED = 0.35  # of a replaced stretch; with less in common, marking words is only noise
@@ -37,33 +38,27 @@ Span = tuple[int, int]
 
 
 @cache
-def _lexer(comment: str) -> re.Pattern[str]:
-    string = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
-    return re.compile(
-        rf"(?P<c>{comment})|(?P<s>{string})|(?P<k>^\s*[#@]\s*[\w.]+)|(?P<n>\d[\w.]*)|(?P<f>\w++(?=\())|(?P<w>\w+)"
-    )
-
-
-@cache
-def _language(path: str) -> tuple[re.Pattern[str], frozenset[str]] | None:
+def _lexer(path: str) -> re.Pattern[str] | None:
+    """Each group is named after its class in the style sheet."""
     file = PurePosixPath(path.lower())
-    for names, comment, words in _LANGUAGES:
+    for names, comment, directive, words in _LANGUAGES:
         if {file.suffix, file.stem} & set(names.split()):
-            return _lexer(comment), frozenset(words.split())
+            keywords = rf"{directive}[\w.]+|\b(?:{'|'.join(words.split())})\b"
+            return re.compile(
+                rf"(?=\S)(?:(?P<c>{comment})|(?P<s>{_STRING})|(?P<k>{keywords})|\b(?:(?P<n>\d[\w.]*)|(?P<f>\w++)(?=\()))"
+            )
     return None
 
 
-def _colours(text: str, path: str) -> Iterator[tuple[int, int, str]]:
+def _colours(text: str, path: str) -> Iterator[tuple[int, int, str | None]]:
     """The whole line as stretches, each with its class or none."""
     at = 0
-    if language := _language(path):
-        lexer, keywords = language
-        for found in lexer.finditer(text):
-            kind = "k" if found[0] in keywords else found.lastgroup or "w"
-            if kind != "w":
-                yield from ((at, found.start(), ""), (*found.span(), kind))
-                at = found.end()
-    yield at, len(text), ""
+    lexer = _lexer(path)
+    for found in lexer.finditer(text) if lexer else ():
+        yield at, found.start(), None
+        yield found.start(), found.end(), found.lastgroup
+        at = found.end()
+    yield at, len(text), None
 
 
 def _changed_words(old: str, new: str) -> tuple[list[Span], list[Span]]:
@@ -98,18 +93,27 @@ def _marks(rows: Sequence[Row]) -> list[str]:
     return [mask for group in masks for mask in group]
 
 
-def _line(row: Row, mask: str, path: str) -> str:
-    """Built as a string, since a large page has a hundred thousand of these."""
+@lru_cache(maxsize=4096)  # context and answers repeat the lines of the sides
+def _painted(text: str, mask: str, path: str) -> str:
+    """Built as a string, since a large page has tens of thousands of lines."""
     pieces = []
-    for start, end, kind in _colours(row.text, "" if row.sign == GAP else path):
+    for start, end, kind in _colours(text, path):
         while start < end:
             marked = mask[start : start + 1] == "1"
             stop = end if (found := mask.find("0" if marked else "1", start, end)) < 0 else found
-            piece = escape(row.text[start:stop], quote=False)
+            piece = escape(text[start:stop], quote=False)
             piece = f"<span class={kind}>{piece}</span>" if kind else piece
             pieces.append(f"<mark>{piece}</mark>" if marked else piece)
             start = stop
-    return f"<div class={_ROW_CLASS[row.sign]}>{''.join(pieces).replace('</mark><mark>', '')}</div>"
+    return "".join(pieces).replace("</mark><mark>", "")
+
+
+def _line(row: Row, mask: str, path: str) -> str:
+    indent = len(row.text) - len(row.text.lstrip(" "))
+    hanging = f" style=--indent:{indent}" if indent else ""
+    return (
+        f"<div class={_ROW_CLASS[row.sign]}{hanging}>{_painted(row.text, mask, '' if row.sign == GAP else path)}</div>"
+    )
 
 
 def listing(rows: Sequence[Row], path: str, before: Sequence[Row] = (), after: Sequence[Row] = ()) -> Element:

@@ -1,6 +1,7 @@
 import re
 from html import unescape
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -22,7 +23,7 @@ def test_a_diff_holds_both_texts_and_its_listing_every_character(old, new):
     rows = diff(text(old), text(new), 100)
     assert [row.text for row in rows if row.sign != "+"] == old
     assert [row.text for row in rows if row.sign != "-"] == new
-    shown = re.findall(r"<div class=\w+>(.*?)</div>", listing(rows, "a.py").html)
+    shown = re.findall(r"<div class=\w+[^>]*>(.*?)</div>", listing(rows, "a.py").html)
     assert [unescape(re.sub("<.*?>", "", line)) for line in shown] == [row.text for row in rows]
 
 
@@ -30,6 +31,11 @@ def test_changed_words_are_marked_and_code_is_coloured():
     html = listing(diff(b"return size(4) // bytes\n", b"return size(8) // bytes\n", 9), "a.cu").html
     assert re.findall("<mark>(.*?)</mark>", html) == ["<span class=n>4</span>", "<span class=n>8</span>"]
     assert "<span class=k>return</span>" in html and "<span class=c>// bytes</span>" in html
+
+
+@pytest.mark.parametrize(("path", "kind"), [("a.py", "c"), ("a.cpp", "k"), ("CMakeLists.txt", "c")])
+def test_an_indented_hash_is_what_its_language_makes_it(path, kind):
+    assert f"<span class={kind}># define" in listing([Row(" ", "  # define x")], path).html
 
 
 def test_unrelated_lines_get_no_marks():
