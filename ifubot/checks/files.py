@@ -7,7 +7,7 @@ from functools import lru_cache
 from ifubot.checks import doubled_blocks
 from ifubot.checks.candidate import Candidate
 from ifubot.checks.registry import CHECKS, Check
-from ifubot.checks.source import Problem, Source, language_of
+from ifubot.checks.source import Problem, language_of, source_of
 from ifubot.limits import MAX_FILE_BYTES
 from ifubot.model import Finding
 
@@ -25,7 +25,9 @@ def check_files(candidates: Sequence[Candidate]) -> list[list[Finding]]:
         for candidate, problems in _new_problems(check, list(filter(check.is_needed, chosen))).items():
             if broken := [problem for problem in problems if problem.kind == "syntax"]:
                 problems = broken[:1]
-            found[candidate] += [Finding(candidate.path, p.line, p.kind, p.blocking, p.message) for p in problems]
+            known = {(finding.kind, finding.line) for finding in found[candidate]}
+            fresh = (problem for problem in problems if (problem.kind, problem.line) not in known)
+            found[candidate] += [Finding(candidate.path, p.line, p.kind, p.blocking, p.message) for p in fresh]
         sound = [c for c in sound if not any(finding.kind in _FATAL for finding in found[c])]
     for candidate in sound:
         explained = {finding.line for finding in found[candidate]}
@@ -68,11 +70,6 @@ def _beyond(problems: Iterable[Problem], inherited: Counter[tuple[str, str]]) ->
     return new
 
 
-@lru_cache(maxsize=64)
-def _source(path: str, content: bytes) -> Source:
-    return Source(path, content)
-
-
 @lru_cache(maxsize=1024)
 def _results(path: str, content: bytes) -> dict[Check, list[Problem]]:
     """Resolvers and the final review ask about the same versions again and again."""
@@ -82,6 +79,6 @@ def _results(path: str, content: bytes) -> dict[Check, list[Problem]]:
 def _analyse(check: Check, versions: Iterable[tuple[str, bytes]]) -> dict[tuple[str, bytes], list[Problem]]:
     results = {version: _results(*version) for version in versions}
     if unread := [version for version, known in results.items() if version[1] and check not in known]:
-        for version, problems in zip(unread, check.find_all([_source(*version) for version in unread]), strict=True):
+        for version, problems in zip(unread, check.find_all([source_of(*version) for version in unread]), strict=True):
             results[version][check] = problems
     return {version: known.get(check, []) for version, known in results.items()}

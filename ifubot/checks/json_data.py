@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 
-from ifubot.checks.source import Problem, Source
+from ifubot.checks.source import TOO_DEEP, Problem, Source
 
 
 def find(source: Source) -> Iterator[Problem]:
@@ -19,7 +19,7 @@ def find(source: Source) -> Iterator[Problem]:
     except json.JSONDecodeError as error:
         yield Problem("syntax", "", error.lineno, f"The file is not valid JSON: {error.msg}.")
     except RecursionError:
-        yield Problem("unchecked", "", 0, "Not checked: the file is nested too deeply.", False)
+        yield TOO_DEEP
     places = {line.partition('"')[2].partition('"')[0]: at for at, line in enumerate(text.split("\n"), 1) if doubled}
     for key in doubled.elements():
         yield Problem("doubled-key", key, places.get(key, 0), f"The key `{key}` is in one object twice.")

@@ -6,7 +6,7 @@ import posixpath
 import re
 import warnings
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 _SUFFIXES = {
@@ -20,12 +20,14 @@ _SUFFIXES = {
     "toml": "toml",
 }
 _LANGUAGES = {f".{suffix}": language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_REQUIREMENTS = re.compile(r"(?:requirements/?|constraints)[^/]*$")
 _STRING = rb'"(?:[^"\\\n]|\\.)*+"?'
 _C_PROSE = re.compile(
     rb'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?<=R")(\w{0,16})\(.*?(?:\)\1"|\Z)|' + _STRING + rb"|'(?:[^'\\\n]|\\.\w{0,8})'",
     re.DOTALL,
 )
 _PROSE = {
+    "python": re.compile(rb"#[^\n]*|(\"{3}|'{3}|\"|')(?:[^\\]|\\.)*?(?:\1|\\?\Z)", re.DOTALL),
     "c++": _C_PROSE,
     "braces": _C_PROSE,
     "cmake": re.compile(rb'#?\[(=*+)\[.*?(?:\]\1\]|\Z)|#[^\n]*|"(?:[^"\\]|\\.)*+"?|\\.', re.DOTALL),
@@ -48,14 +50,20 @@ class Problem(NamedTuple):
     blocking: bool = True
 
 
+TOO_DEEP = Problem("unchecked", "", 0, "Not checked: the file is nested too deeply.", False)
+
+
 def shown(text: bytes) -> str:
     """Copied text, short enough for a message."""
     words = " ".join(text.decode(errors="replace").split())
     return words if len(words) <= 100 else f"{words[:99]}…"
 
 
+@lru_cache(maxsize=4096)
 def language_of(path: str) -> str:
     name = posixpath.basename(path).lower()
+    if name.endswith(".txt") and name != "cmakelists.txt" and _REQUIREMENTS.search(path.lower()):
+        return "requirements"
     return "cmake" if name == "cmakelists.txt" else _LANGUAGES.get(posixpath.splitext(name)[1], "text")
 
 
@@ -88,6 +96,12 @@ class Source:
             return error
         except (RecursionError, MemoryError, ValueError):
             return None
+
+
+@lru_cache(maxsize=64)
+def source_of(path: str, content: bytes) -> Source:
+    """Shared, so that several checks parse a version once."""
+    return Source(path, content)
 
 
 class LineCounter:

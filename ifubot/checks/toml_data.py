@@ -3,23 +3,22 @@
 import re
 from collections.abc import Iterator
 
-from ifubot.checks.source import Problem, Source, shown
+from ifubot.checks.source import TOO_DEEP, Problem, Source, shown
 
 _PLACE = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
 _LONG_KEY = re.compile(rb"^[ \t\[]*+(?:[\w\"' -]++\.){200}", re.MULTILINE)  # costs the parser quadratic memory
-_TOO_DEEP = Problem("unchecked", "", 0, "Not checked: the file is nested too deeply.", False)
 
 
 def find(source: Source) -> Iterator[Problem]:
     import tomllib
 
     if _LONG_KEY.search(source.text):
-        yield _TOO_DEEP
+        yield TOO_DEEP
         return
     try:
         tomllib.loads(source.text.decode(errors="replace"))
     except RecursionError:
-        yield _TOO_DEEP
+        yield TOO_DEEP
     except ValueError as error:
         lines = source.text.split(b"\n")
         place, cause = _PLACE.search(str(error)), _PLACE.sub("", str(error))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import yaml
 
 from ifubot.checks.candidate import Candidate
-from ifubot.checks.source import LineCounter, Problem, Source, shown
+from ifubot.checks.source import TOO_DEEP, LineCounter, Problem, Source, shown
 
 _MAX_DEPTH = 200
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -51,11 +51,12 @@ def find(source: Source) -> Iterator[Problem]:
             if isinstance(event, yaml.CollectionStartEvent):
                 stack.append(_Collection(isinstance(event, yaml.MappingStartEvent)))
             if len(stack) > _MAX_DEPTH:
-                yield Problem("unchecked", "", line, f"Not checked past {_MAX_DEPTH} levels of nesting.", False)
+                yield TOO_DEEP
                 return
     except yaml.YAMLError as error:
         mark, cause = getattr(error, "problem_mark", None), getattr(error, "problem", "it has a control character")
-        yield Problem("syntax", "", mark.line + 1 if mark else 0, f"The file is not valid YAML: {cause}.")
+        invalid = Problem("syntax", "", mark.line + 1 if mark else 0, f"The file is not valid YAML: {cause}.")
+        yield TOO_DEEP if "nesting depth" in cause else invalid
 
 
 def find_doubled_items(source: Source) -> Iterator[Problem]:

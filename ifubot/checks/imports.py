@@ -1,0 +1,136 @@
+"""Python code of one side that uses a module or name which the other side removed or moved."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from ifubot.checks.contents import placed
+from ifubot.checks.python_modules import Modules, Reference, references
+from ifubot.checks.snapshot import Trees
+from ifubot.model import SIDES, Finding, Side
+from ifubot.text.diff import words
+
+_BINDING = re.compile(
+    rb"\n( {0,8})(?:(?:async def|def|class) (\w+)|(\w+) *[:=]|((?:from|import) .*|[\w, ]+,\)?$))", re.MULTILINE
+)
+_MAY_REFER = re.compile(rb"import|\w\.\w|^[\w\s,]+\)?\s*(?:#|$)")
+
+
+def review(trees: Trees) -> Iterator[Finding]:
+    modules = {side: Modules(trees.parents[side]) for side in SIDES}
+    head = Modules(trees.head)
+    tracked = {file.path: file for file in trees.files}
+    reported = set()
+    for side, other, importers in zip(SIDES, reversed(SIDES), (_forks(trees), _upstreams(trees)), strict=True):
+        for path, found in _broken(trees, head, modules[side], list(importers), side).items():
+            findings = []
+            for reference, line in sorted(found.items(), key=lambda item: item[1]):
+                if (path, reference) not in reported:
+                    reported.add((path, reference))
+                    message = (
+                        f"`{reference}` no longer exists{_whereabouts(trees, modules[side], path, reference, other)}."
+                    )
+                    findings.append(Finding(path, line, "broken-import", True, message))
+            yield from placed(tracked[path], findings) if path in tracked else findings
+
+
+Importer = tuple[str, Sequence[bytes], bytes]  # a path, its renderings, and the other side's version
+
+
+def _forks(trees: Trees) -> Iterator[Importer]:
+    for file in trees.files:
+        if file.path.endswith(".py") and file.texts and file.renderings and file.entries.head != file.entries.upstream:
+            yield file.path, file.renderings, file.texts.upstream
+
+
+def _bindings(text: bytes) -> set[tuple[bytes, bytes]]:
+    """More than a module binds, each with its indentation, so that a method does not pass for a function."""
+    return {(indent, word) for indent, *names in _BINDING.findall(b"\n" + text) for word in words(b" ".join(names))}
+
+
+def _upstreams(trees: Trees) -> Iterator[Importer]:
+    """Upstream changes hundreds of files, so read them only if the merge lacks something that upstream has."""
+    gone = {
+        _module_name(p).encode(errors="replace")
+        for p, c in trees.differing["upstream"].items()
+        if not c.new and p.endswith(".py")
+    }
+    renderings = {file.path: file.renderings for file in trees.files}
+    for file in trees.files:
+        if file.path.endswith(".py") and file.texts and file.renderings:
+            merged = file.renderings[-1]
+            if dropped := set(file.texts.upstream.splitlines()).difference(merged.splitlines()):
+                suspects = _bindings(b"\n".join(sorted(dropped)))
+                gone.update(word for _, word in suspects and suspects - _bindings(merged))
+    if not (gone := gone - {b"from", b"import", b"as"}):
+        return
+    changes = {path: change for path, change in trees.differing["fork"].items() if change.new and path.endswith(".py")}
+    blobs = trees.blobs({entry for change in changes.values() for entry in (change.old, change.new)})
+    for path, change in changes.items():
+        text, before = blobs.get(change.new, b""), blobs.get(change.old, b"")
+        new_words = words(b"\n".join(set(text.split(b"\n")).difference(before.split(b"\n"))))
+        if gone & new_words and (versions := renderings.get(path, [text])):
+            yield path, versions, before
+
+
+def _module_name(path: str) -> str:
+    return posixpath.basename(path.removesuffix(".py").removesuffix("/__init__"))
+
+
+def _own_lines(renderings: Sequence[bytes], other: bytes) -> set[int]:
+    """The numbers of the lines that the other side has not, and that are in no open hunk."""
+    own = set(renderings[-1].split(b"\n")).difference(other.split(b"\n"))
+    has_star = b"import *" in renderings[0]
+    numbered = enumerate(renderings[0].split(b"\n"), 1)
+    return {number for number, line in numbered if line in own and (has_star or _MAY_REFER.search(line))}
+
+
+def _broken(
+    trees: Trees, head: Modules, parent: Modules, importers: Collection[Importer], side: Side
+) -> dict[str, dict[Reference, int]]:
+    """References that held in their own side's tree, do not in the head, and are not the other side's too."""
+    changed = [path for path in trees.differing[side] if path.endswith(".py")]
+    if not changed:
+        return {}
+    names = {"", *(name for path in changed for name in path.removesuffix(".py").split("/"))}
+    used: dict[str, dict[Reference, int]] = {}
+    for path, renderings, other in importers:
+        if lines := _own_lines(renderings, other):
+            found = references(path, renderings[0], lines).items()
+            used[path] = {r: line for r, line in found if any(m.rpartition(".")[2] in names for m in r.modules)}
+    trees.head.read({file for path in used for reference in used[path] for file in head.files_for(path, reference)})
+    missing = {path: [r for r in used[path] if head.has(path, r) is False] for path in used}
+    trees.parents[side].read({file for path in used for r in missing[path] for file in parent.files_for(path, r)})
+    broken = {}
+    for path, _, other in importers:
+        if lost := [reference for reference in missing.get(path, ()) if parent.has(path, reference)]:
+            shared = references(path, other, range(len(other) + 1))
+            broken[path] = {r: used[path][r] for r in lost if r not in shared and not _follows_from(r, lost)}
+    return broken
+
+
+def _follows_from(reference: Reference, lost: Collection[Reference]) -> bool:
+    """A module that is gone is one finding, however many of its attributes are used."""
+    return any(Reference(reference.modules, reference.names[:size]) in lost for size in range(len(reference.names)))
+
+
+def _whereabouts(trees: Trees, parent: Modules, importer: str, reference: Reference, other: Side) -> str:
+    changes = trees.sides.fork_changes if other == "fork" else trees.sides.upstream_changes
+    mover = "the fork" if other == "fork" else "upstream"
+    place = parent.locate(importer, reference.modules[0]) or ""
+    for size in range(len(reference.names) + 1):
+        module = "/".join((place, *reference.names[:size]))
+        for path in (f"{module}.py", f"{module}/__init__.py"):
+            if path in changes and changes[path].path != path:
+                return f": {mover} moved `{path}` to `{changes[path].path}`"
+    if not reference.names:
+        return ""
+    name = re.escape(reference.names[-1].encode())
+    definition = re.compile(rb"\n(?:(?:async def|def|class) %s\b|%s *[:=])" % (name, name))
+    python = [change for change in changes.values() if change.new and change.path.endswith(".py")]
+    blobs = trees.blobs({entry for change in python for entry in (change.old, change.new)})
+    for change in python:
+        before, after = (definition.search(b"\n" + blobs.get(entry, b"")) for entry in (change.old, change.new))
+        if after and not before:
+            return f": {mover} now defines it in `{change.path}`"
+    return ""

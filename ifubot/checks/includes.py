@@ -1,0 +1,49 @@
+"""C++ of one side that includes a header which the other side removed or moved."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+
+from ifubot.checks.snapshot import Trees
+from ifubot.checks.source import LineCounter, language_of
+from ifubot.model import SIDES, Finding
+
+_INCLUDE = re.compile(rb'^[ \t]*+#[ \t]*+include[ \t]*+[<"]([^>"\n]+)', re.MULTILINE)
+_OPEN_HUNK = re.compile(rb"^<{7} .*?(?:^>{7} |\Z)", re.MULTILINE | re.DOTALL)
+_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl")
+
+
+def _includes(text: bytes) -> dict[str, int]:
+    if b"<<<<<<< " in text:
+        text = _OPEN_HUNK.sub(lambda hunk: b"\n" * hunk[0].count(b"\n"), text)
+    counter = LineCounter(text)
+    return {os.fsdecode(found[1]): counter.at(found.start()) for found in _INCLUDE.finditer(text)}
+
+
+def _names(path: str, includer: str, header: str) -> bool:
+    beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer), header))
+    return path == beside or f"/{path}".endswith(f"/{header}")
+
+
+def review(trees: Trees) -> Iterator[Finding]:
+    for side, other in (SIDES, SIDES[::-1]):
+        gone: dict[str, list[str]] = {}
+        for path, change in trees.differing[side].items():
+            if not change.new and path.endswith(_HEADERS):
+                gone.setdefault(posixpath.basename(path), []).append(path)
+        if not gone:
+            continue
+        moves = trees.sides.upstream_changes if side == "fork" else trees.sides.fork_changes
+        sources = [c for path, c in trees.differing[other].items() if c.new and language_of(path) == "c++"]
+        blobs = trees.blobs({change.new for change in sources})
+        for change in sources:
+            for header, line in _includes(blobs.get(change.new, b"")).items():
+                old = next(
+                    (p for p in gone.get(posixpath.basename(header), ()) if _names(p, change.path, header)), None
+                )
+                if not old or any(_names(p.removesuffix(".in"), change.path, header) for p in trees.head.paths):
+                    continue
+                if header not in _includes(trees.blobs([change.old]).get(change.old, b"")):
+                    moved = f": it is now `{moves[old].path}`" if old in moves and moves[old].new else ""
+                    yield Finding(change.path, line, "broken-import", True, f"`{header}` no longer exists{moved}.")

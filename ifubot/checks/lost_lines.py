@@ -1,0 +1,105 @@
+"""Lines that the fork added and the head lacks, with no stated reason."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from rapidfuzz import fuzz, process
+
+from ifubot.checks.candidate import Candidate
+from ifubot.checks.snapshot import Tracked, Trees
+from ifubot.checks.source import shown
+from ifubot.model import Finding
+from ifubot.text.diff import edits, lines, squeeze
+
+_KIND = "lost-fork-lines"
+_WORDY = re.compile(rb"[\w\x80-\xff]")
+_SIMILAR = 65  # per cent; a line this like a new one was edited, not dropped
+_MAX_COMPARED = 300  # more lost lines than this are no touch-up
+
+
+def _count(text: bytes) -> Counter[bytes]:
+    return Counter(map(squeeze, text.removeprefix(b"\xef\xbb\xbf").split(b"\n")))
+
+
+def review(trees: Trees) -> Iterator[Finding]:
+    at_risk = [file for file in trees.files if _is_at_risk(trees, file)]
+    lost = [(file, file.texts, _missing(file.texts)) for file in at_risk if file.texts and b"\0" not in file.texts.fork]
+    written: Counter[bytes] | None = None
+    for file, texts, missing in lost:
+        if missing and (missing := missing - _explained(trees, file, texts)):
+            written = _newly_written(trees) if written is None else written
+            if dropped := _not_edited(missing - written, texts):
+                yield _finding(texts, dropped)
+    as_text = {file.path for file, _, _ in lost}
+    for file in at_risk:
+        if file.path not in as_text and not file.conflict and file.entries.head in (None, file.entries.base):
+            yield Finding(file.path, 0, _KIND, True, f"The fork's change to `{file.path}` is gone.")
+
+
+def _is_at_risk(trees: Trees, file: Tracked) -> bool:
+    head, base, fork, _ = file.entries
+    if not fork or fork in (base, head) or file.is_waiting or trees.merged.plan.policy.kept(file.path):
+        return False
+    if not (conflict := file.conflict):
+        return True
+    is_whole = conflict.decision and conflict.decision.resolver != "person"
+    return bool(conflict.parts) and not is_whole
+
+
+def _missing(texts: Candidate) -> Counter[bytes]:
+    versions = (texts.fork, texts.base, texts.upstream, texts.merged)
+    fork, base, upstream, head = (Counter(text.split(b"\n")) for text in versions)
+    if all(head[line] >= count for line, count in fork.items() - base.items()):
+        return Counter()
+    fork, base, upstream, head = map(_count, versions)
+    missing = (fork - base) & (fork - (base - upstream) - head)
+    return Counter({line: count for line, count in missing.items() if _WORDY.search(line)})
+
+
+def _explained(trees: Trees, file: Tracked, texts: Candidate) -> Counter[bytes]:
+    """The lines of conflicted hunks, and what ifubot itself dropped by a rule or with a patch."""
+    explained = _count(b"\n".join(hunk.fork for hunk in file.conflict.hunks)) if file.conflict else Counter()
+    is_patched = any(file.path in patch.paths or file.origin in patch.paths for patch in trees.merged.patches)
+    if file.conflict and (rule := trees.merged.plan.policy.rule(file.path, file.conflict.kind)).scope == "file":
+        explained |= _count(texts.fork) - _count(texts.upstream) if rule.method == "upstream" else Counter()
+    if is_patched or (file.conflict and trees.is_merged_by_bot):
+        left = trees.as_bot_left_it.read([file.path]).get(file.path, b"")
+        explained |= _count(texts.fork) - _count(left)
+    return explained
+
+
+def _newly_written(trees: Trees) -> Counter[bytes]:
+    """Where moved lines turn up: in any file, beyond what its parents had."""
+    written: Counter[bytes] = Counter()
+    for file in trees.files:
+        if (texts := file.texts) and file.entries.head not in (file.entries.fork, file.entries.upstream):
+            written += _count(texts.merged) - (_count(texts.fork) | _count(texts.upstream))
+    return written
+
+
+def _not_edited(missing: Counter[bytes], texts: Candidate) -> Counter[bytes]:
+    """Leave out lines that were only wrapped anew, or changed a little, as a repair of the merge does."""
+    if len(missing) > _MAX_COMPARED:
+        return missing
+    head = _count(texts.merged)
+    new = list(head - _count(texts.fork) - _count(texts.upstream))
+    joined = b"".join(new)
+    dropped: Counter[bytes] = Counter()
+    for line, count in missing.items():
+        if line in joined:
+            continue
+        if match := process.extractOne(line, new, scorer=fuzz.ratio, score_cutoff=_SIMILAR):
+            del new[match[2]]
+        else:
+            dropped[line] = count
+    return dropped
+
+
+def _finding(texts: Candidate, dropped: Counter[bytes]) -> Finding:
+    fork, head = lines(texts.fork), lines(texts.merged)
+    gaps = ((edit.new_start, line) for edit in edits(fork, head) for line in fork[edit.start : edit.end])
+    at, first = next((gap for gap in gaps if squeeze(gap[1]) in dropped), (0, next(iter(dropped))))
+    more = f", with {dropped.total() - 1} more" if dropped.total() > 1 else ""
+    message = f"The fork's line `{shown(first)}` is gone{more}, and no conflict, rule or patch accounts for it."
+    return Finding(texts.path, min(at + 1, len(head)), _KIND, True, message)

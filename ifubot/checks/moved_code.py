@@ -1,0 +1,71 @@
+"""Fork work in code that upstream moved to another file, when it deleted or split this one."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ifubot.checks.candidate import Candidate
+from ifubot.checks.snapshot import Tracked, Trees
+from ifubot.checks.source import language_of, shown
+from ifubot.model import Finding
+from ifubot.text.diff import edits
+
+_REACH = 5  # lines on each side of a fork edit that tell where it was
+_MIN_BYTES = 10  # a shorter line is found anywhere
+_MIN_LINES = 2
+
+
+def _telling(lines: list[bytes]) -> set[bytes]:
+    return {line for line in lines if len(line) >= _MIN_BYTES and not line.startswith((b"import", b"from", b"#incl"))}
+
+
+def review(trees: Trees) -> Iterator[Finding]:
+    for file in trees.files:
+        _, base, fork, upstream = file.entries
+        if not (file.texts and base and fork) or base in (fork, upstream) or not _may_be_split(file, file.texts):
+            continue
+        if not (sites := list(_vacated(file.texts))):
+            continue
+        arrivals = _arrivals(trees, file)
+        found: dict[str, bytes] = {}
+        for around, work in sites:
+            scores = Counter({path: len(around & lines) for path, lines in arrivals.items()})
+            for path, score in scores.most_common(1):
+                if score >= max(_MIN_LINES, len(around) / 2):
+                    there = set(map(bytes.strip, trees.head.read([path]).get(path, b"").split(b"\n")))
+                    if not work or not there.issuperset(work):
+                        found.setdefault(path, next((line for line in work if line not in there), b""))
+        for path, line in found.items():
+            work_named = f" (`{shown(line)}`)" if line else ""
+            message = f"Upstream moved code that the fork changed to `{path}`, which lacks that change{work_named}."
+            yield Finding(file.path, 0, "moved-code", False, message)
+
+
+def _may_be_split(file: Tracked, texts: Candidate) -> bool:
+    return bool(file.conflict) or 2 * len(texts.upstream) < len(texts.base)
+
+
+def _vacated(texts: Candidate) -> Iterator[tuple[set[bytes], list[bytes]]]:
+    """For each fork edit whose surroundings left upstream's file: those, and the lines that the fork wrote."""
+    base, fork = texts.lines["base"], texts.lines["fork"]
+    stayed = set(texts.lines["upstream"])
+    for edit in edits(base, fork):
+        around = _telling(base[max(edit.start - _REACH, 0) : edit.end + _REACH])
+        if len(left := around - stayed) >= max(_MIN_LINES, len(around) / 2):
+            yield left, list(filter(None, fork[edit.new_start : edit.new_end]))
+
+
+def _arrivals(trees: Trees, file: Tracked) -> dict[str, set[bytes]]:
+    """The lines that other files gained, for those that upstream added or changed along with this one."""
+    together: set[str] = set()
+    for commit in trees.sides.upstream_commits:
+        if any(change.path == file.origin for change in commit.changes):
+            together.update(change.path for change in commit.changes)
+    changes = [
+        change
+        for change in trees.sides.upstream_changes.values()
+        if change.new and (change.path in together or not change.old)
+        if change.path != file.path and language_of(change.path) == language_of(file.origin)
+    ]
+    blobs = trees.blobs({entry for change in changes for entry in (change.old, change.new)})
+    lines = {entry: set(map(bytes.strip, text.split(b"\n"))) for entry, text in blobs.items()}
+    return {change.path: lines.get(change.new, set()) - lines.get(change.old, set()) for change in changes}

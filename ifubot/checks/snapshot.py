@@ -1,0 +1,126 @@
+"""The trees of a merge as the checks see them. All that they need from git is read here, when first asked for."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from ifubot.checks.candidate import Candidate
+from ifubot.git import BOT, Repository
+from ifubot.model import SIDES, Change, Conflict, Entry, Side
+from ifubot.review import Merged
+from ifubot.text import markers
+
+
+@dataclass
+class Snapshot:
+    """The files of one commit."""
+
+    repo: Repository
+    commit: str
+    _contents: dict[str, bytes | None] = field(default_factory=dict)
+
+    @cached_property
+    def paths(self) -> frozenset[str]:
+        return frozenset(self.repo.entries(self.commit))
+
+    def entries(self, paths: Collection[str]) -> dict[str, Entry]:
+        return self.repo.entries(self.commit, paths)
+
+    def read(self, paths: Collection[str]) -> dict[str, bytes]:
+        """Those of the paths that are readable files."""
+        if unread := [path for path in paths if path not in self._contents]:
+            self._contents |= dict.fromkeys(unread) | self.repo.files(self.commit, unread)
+        return {path: content for path in paths if (content := self._contents[path]) is not None}
+
+
+class Versions(NamedTuple):
+    head: Entry | None
+    base: Entry | None
+    fork: Entry | None
+    upstream: Entry | None
+
+
+@dataclass(frozen=True)
+class Tracked:
+    """A file that the fork changed or that is no longer upstream's, followed across renames."""
+
+    path: str
+    origin: str  # its path in the base
+    entries: Versions
+    texts: Candidate | None  # None where a version is no file, or is too large
+    conflict: Conflict | None
+    is_waiting: bool  # an unsettled conflict, still as the merge left it
+
+    @cached_property
+    def renderings(self) -> list[bytes]:
+        """The file as it is; for one that waits with markers, as it would be with each side's lines."""
+        if not self.is_waiting:
+            return [self.texts.merged] if self.texts and self.entries.head else []
+        parts = self.conflict.parts if self.conflict else ()
+        return [markers.render(parts, markers.as_side(side)) for side in SIDES if parts]
+
+
+class Trees:
+    def __init__(self, merged: Merged) -> None:
+        self.merged, self.sides = merged, merged.plan.sides
+        self._repo = self.sides.repo
+        self.head = Snapshot(self._repo, merged.head)
+        self.parents = {side: Snapshot(self._repo, getattr(self.sides, side)) for side in SIDES}
+        self.differing: dict[Side, dict[str, Change]] = {
+            side: {change.path: change for change in self._repo.changes(parent.commit, merged.head)}
+            for side, parent in self.parents.items()
+        }
+        self.files = self._track()
+
+    @cached_property
+    def as_bot_left_it(self) -> Snapshot:
+        commits = [self.merged.merge.commit, *(patch.commit for patch in self.merged.patches if patch.commit)]
+        return Snapshot(self._repo, commits[-1])
+
+    @cached_property
+    def is_merged_by_bot(self) -> bool:
+        return self._repo.commit(self.merged.merge.commit).committer.email == BOT.email
+
+    def blobs(self, entries: Collection[Entry | None]) -> dict[Entry | None, bytes]:
+        """The readable files among these; no entry reads as empty."""
+        found = self._repo.blobs(entry.oid for entry in entries if entry and entry.is_file)
+        return {None: b""} | {entry: found[entry.oid] for entry in entries if entry and entry.oid in found}
+
+    def _track(self) -> list[Tracked]:
+        conflicts = {conflict.path: conflict for conflict in self.merged.merge.conflicts}
+        waiting = {path for path, conflict in conflicts.items() if conflict.status != "resolved"}
+        if waiting and self.merged.head != self.merged.merge.commit:
+            waiting -= {change.path for change in self._repo.changes(self.merged.merge.commit, self.merged.head)}
+        followed = sorted(self._follow(conflicts), key=lambda file: file[:2])
+        wanted = [v for path, _, v in followed if v.head != v.fork or path.endswith(".py") or v.upstream != v.base]
+        blobs = self.blobs({entry for versions in wanted for entry in versions})
+        return [
+            Tracked(
+                path,
+                origin,
+                versions,
+                Candidate(path, *(blobs[entry] for entry in versions)) if blobs.keys() >= set(versions) else None,
+                conflicts.get(path) or conflicts.get(origin),
+                path in waiting,
+            )
+            for path, origin, versions in followed
+        ]
+
+    def _follow(self, conflicts: Mapping[str, Conflict]) -> Iterator[tuple[str, str, Versions]]:
+        by_side = (self.sides.fork_changes, self.sides.upstream_changes)
+        origins = {change.path: origin for changes in by_side for origin, change in changes.items()}
+        places: dict[str, list[str]] = {}
+        for origin in {*by_side[0], *(origins.get(path, path) for path in self.differing["upstream"])}:
+            moved = [changes[origin].path for changes in by_side if origin in changes]
+            places[origin] = list(dict.fromkeys([*(path for path in moved if path != origin), origin]))
+        head = self.head.entries({path for paths in places.values() for path in paths})
+        for origin, paths in places.items():
+            by_fork, by_upstream = (changes.get(origin) for changes in by_side)
+            base = (by_fork or by_upstream or self.differing["upstream"][origin]).old
+            fork, upstream = (change.new if change else base for change in (by_fork, by_upstream))
+            for path in [path for path in paths if path in head] or paths[:1]:
+                if (conflict := conflicts.get(path)) and (conflict.parts or not (base or fork or upstream)):
+                    yield path, origin, Versions(head.get(path), conflict.base, conflict.fork, conflict.upstream)
+                else:
+                    yield path, origin, Versions(head.get(path), base, fork, upstream)
