@@ -1,7 +1,7 @@
 """What the merged range brings that a reviewer should know of, conflict or not."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from ifubot.conflicts.sides import Sides
 from ifubot.formats.landings import pull_requests
@@ -17,7 +17,7 @@ _ROCM_WORD = re.compile(
     r"|hip(?:if[a-z]+|cc|rtc)?|(?:hip|roc)(?:blas|sparse|solver|fft|rand|prim|cub|thrust|tracer)(?:lt)?)(?![a-z])"
 )
 _CLOSING = re.compile(
-    r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?[ \t]+"
+    r"(?:close(?<!\wclose)[sd]?|fix(?<!\wfix)(?:e[sd])?|resolve(?<!\wresolve)[sd]?):?[ \t]+"  # a leading \b is slower
     r"(?:#|gh-|(?P<named>[\w.-]{1,40}/[\w.-]{1,100})#"
     r"|https?://[\w.:-]{1,100}/(?P<linked>[\w.-]{1,40}/[\w.-]{1,100})/(?:issues|pull)/)(?P<number>\d{1,9})\b"
 )
@@ -36,28 +36,26 @@ def _unsettled(merged: Merged) -> set[str]:
     return {conflict.path for conflict in merged.merge.conflicts if conflict.status != "resolved"}
 
 
-def _is_pin(change: Change, policy: Policy) -> bool:
-    if any(entry and entry.is_submodule for entry in (change.old, change.new)):
-        return True
-    # Asking the pin rules first spares thousands of paths a walk through every rule.
-    likely = any(compile_globs(rule.paths)(change.path) for rule in policy.settings.rules if rule.category == "pin")
-    return likely and policy.rule(change.path).category == "pin"
+def _only_pins(changes: Iterable[Change], policy: Policy) -> Iterator[Change]:
+    # One test of every pin rule's patterns spares thousands of paths a walk through all the rules.
+    globs = [glob for rule in policy.settings.rules if rule.category == "pin" for glob in rule.paths]
+    likely = compile_globs(tuple(glob for glob in globs if not glob.startswith("!")))
+    for change in changes:
+        submodule = any(entry and entry.is_submodule for entry in (change.old, change.new))
+        if submodule or (likely(change.path) and policy.rule(change.path).category == "pin"):
+            yield change
 
 
 def _pins(merged: Merged, moved: Mapping[str, Change]) -> Table:
     unsettled = _unsettled(merged)
-    changes = {change.path: (change, "withheld") for change in merged.merge.withheld}
-    changes |= {path: (change, "moved") for path, change in moved.items()}
-    changes |= {
-        c.path: (Change(c.path, c.fork, c.upstream, c.path), "unsettled")
-        for c in merged.merge.conflicts
-        if c.path in unsettled
-    }
-    pins = [changes[path] for path in sorted(changes) if _is_pin(changes[path][0], merged.plan.policy)]
-    entries = [entry for change, _ in pins for entry in (change.old, change.new)]
+    disputed = [Change(c.path, c.fork, c.upstream, c.path) for c in merged.merge.conflicts if c.path in unsettled]
+    changes = {change.path: change for change in (*merged.merge.withheld, *moved.values(), *disputed)}
+    pins = list(_only_pins((changes[path] for path in sorted(changes)), merged.plan.policy))
+    entries = [entry for change in pins for entry in (change.old, change.new)]
     blobs = merged.plan.sides.repo.blobs(entry.oid for entry in entries if entry and entry.is_file)
     rows = []
-    for change, state in pins:
+    for change in pins:
+        state = "unsettled" if change.path in unsettled else "moved" if change.path in moved else "withheld"
         old, new = _pinned(change.old, blobs), _pinned(change.new, blobs)
         rows.append((change.path, state, _only_in(old, new), _only_in(new, old)))
     return Table("pins", "Pins and submodules that moved", ("path", "state", "from", "to"), rows)
