@@ -190,7 +190,7 @@ def _table(table: Table, links: Links) -> Content:
     return (
         tag("p.quiet", prose(table.note)) if table.note else None,
         tag("div.card.table", tag("div.scroll", tag("table", head, tag("tbody", rows))), more) if rows else None,
-        (tag("p.quiet", "To take what was withheld:"), offer(take)) if outline.withholds(table) else None,
+        (tag("p.quiet", "To take what was withheld:"), offer(take)) if outline.withheld_paths(table) else None,
     )
 
 

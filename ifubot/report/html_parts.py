@@ -104,10 +104,11 @@ def _hunk(anchor: str, placed: Placed, conflict: Conflict, links: Links) -> Elem
     left = not (conflict.decision or hunk.decision)
     status = "resolved" if not left else "suggested" if hunk.suggestions or conflict.suggestions else "open"
     title = tag(
-        "h4",
+        "summary",
         tag("a", f"Hunk {placed.number} of {len(conflict.hunks)}", href=f"#{anchor}-h{placed.number}"),
         tag("span.quiet", f"line {placed.line}") if left else None,
         badge(status) if len(conflict.hunks) > 1 else None,
+        tag("span.facts", hunks.gist(hunk, hunk.decision.text)) if hunk.decision else None,
     )
     sides = [
         _side(side, hunk, links, listing(hunks.diff(hunk.base, hunk.side(side), _MAX_ROWS), path, before, after))
@@ -121,13 +122,14 @@ def _hunk(anchor: str, placed: Placed, conflict: Conflict, links: Links) -> Elem
         answers.append(_answer(number, hunks.gist(hunk, proposal.text), proposal, conflict, links, shown, command))
     takes = (commands.take(branch, side, path, placed.number) for side in (*SIDES, "both"))
     return tag(
-        "div.hunk",
+        "details.hunk",
         title,
         tag("p.why", prose(hunk.note)) if left and hunk.note else None,
         tag("div.sides", sides),
         answers,
         _takes(takes, status == "open") if left else None,
         id=f"{anchor}-h{placed.number}",
+        open=left or conflict.status == "resolved",  # what is settled must not bury what is not
     )
 
 
@@ -140,7 +142,7 @@ def _commit(side: Side, commit: Commit, links: Links) -> Element:
 def _side(side: Side, subject: Conflict | Hunk, links: Links, body: Content) -> Element:
     commits, more = outline.newest(outline.behind(subject, side), _MAX_COMMITS)
     listed = [_commit(side, commit, links) for commit in commits], tag("li.quiet", more) if more else None
-    title = tag("h5", f"What {'the fork' if side == 'fork' else side} changed")
+    title = tag("h4", f"What {'the fork' if side == 'fork' else side} changed")
     return tag(
         f"div.side.of-{side}", tag("div", title, tag("ul.commits", listed) if commits else None), tag("div", body)
     )
@@ -154,7 +156,8 @@ def _answer(
     evidence = [_commit(evidence_side(conflict, proposal, c), c, links) for c in proposal.commits[:_MAX_COMMITS]]
     body = tag("p", prose(proposal.reason)), tag("ul.commits", evidence) if evidence else None, shown
     tone = "yellow" if number else "green"
-    return tag(f"details.answer.{tone}", title, body, offer(command) if number else None, open=number < 2)
+    comment = tag("p.quiet", "Or on the pull request: ", tag("code", command.comment)) if command.comment else None
+    return tag(f"details.answer.{tone}", title, body, (offer(command), comment) if number else None, open=number < 2)
 
 
 def _takes(offered: Iterable[Command], unfolded: bool) -> Element:

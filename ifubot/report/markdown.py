@@ -74,7 +74,7 @@ def _table(table: Table, links: Links, folded: bool) -> Section:
     note = f"\n{inert(table.note)}\n" if table.note else ""
     if table.note and not table.rows:
         return Section(f"### {inert(table.title)}\n", [Piece(FIRST_ROWS, note)])
-    if outline.withholds(table):
+    if outline.withheld_paths(table):
         note += f"\nTo take what was withheld:\n\n{offer(commands.take(links.result.branch, 'upstream', 'PATH'))}"
     used = outline.filled(table)
     columns = [table.columns[index] for index in used]

@@ -113,7 +113,10 @@ def account(conflict: Conflict) -> str:
         return f"{conflict.detail} {conflict.note}".strip()
     count = plural(total, "hunk") if len(left) == total else f"{len(left)} of {total} hunks"
     bare = 0 if conflict.suggestions else sum(not hunk.suggestions for hunk in left)
-    note = conflict.note or next((hunk.note for hunk in left if hunk.note), "")
+    notes = [conflict.note, *(hunk.note for hunk in left)]
+    if conflict.status == "suggested":
+        notes.append((conflict.suggestions or left[0].suggestions)[0].reason)
+    note = next(filter(None, notes), "")
     return f"{count} left{f', {bare} with no suggestion' if 0 < bare < len(left) else ''}. {note}".strip()
 
 
@@ -161,14 +164,15 @@ def withheld_table(result: MergeResult) -> Table:
 
 def sections(result: MergeResult) -> list[Table]:
     """The audits' tables, then the withheld paths that none of them has listed as such."""
-    listed = {row[0] for table in result.tables for row in table.rows if "withheld" in row}
+    listed = {path for table in result.tables for path in withheld_paths(table)}
     withheld = withheld_table(result)
     rows = [row for row in withheld.rows if row[0] not in listed]
     return shown([*result.tables, replace(withheld, rows=rows)])
 
 
-def withholds(table: Table) -> bool:
-    return table.key == "withheld" or any("withheld" in row for row in table.rows)
+def withheld_paths(table: Table) -> list[str]:
+    rows = (dict(zip(table.columns, row, strict=True)) for row in table.rows)
+    return [str(row.get("path")) for row in rows if "withheld" in (table.key, row.get("state"))]
 
 
 def filled(table: Table) -> list[int]:

@@ -32,7 +32,7 @@ function reveal(hash) {
     filters.reset();
     filter();
   }
-  card.open = true;
+  card.open = target.open = true;
   target.scrollIntoView();
 }
 
