@@ -80,7 +80,7 @@ def _allowed_url(repo: Repository, module: Submodule, hosts: tuple[str, ...] | N
         origin = remotes["origin"].url if "origin" in remotes else os.fspath(repo.home.directory)
         folder = _SERVER.sub("", origin)
         url = origin.removesuffix(folder) + posixpath.normpath(posixpath.join(folder, url))
-    if hosts is not None and _host(url) not in map(str.lower, hosts):
+    if hosts is not None and _host(url) not in {host.lower() for host in hosts}:
         return None
     if _host(url) and not any(_host(remote.url) for remote in remotes.values()) and not is_cache(repo):
         return None

@@ -1,6 +1,6 @@
 """Merge three lists of keyed entries and plain lines. Order and content merge apart: an entry may move and change."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
@@ -32,7 +32,7 @@ def weave(resolver: str, base: Sequence[Item], fork: Sequence[Item], upstream: S
         if not isinstance(piece, _Place):
             parts.append(piece)
         elif chosen[piece.token] == index:
-            hunk = Hunk(*(texts.get(piece.token, b"") for texts in (old_texts, own_texts, new_texts)))
+            hunk = Hunk(old_texts[piece.token], own_texts[piece.token], new_texts[piece.token])
             key = piece.token.split(_KEY)[1].decode(errors="surrogateescape")
             parts += uncontested(resolver, key, hunk) or settle(key, hunk)
     return tuple(parts)
@@ -52,7 +52,8 @@ def uncontested(resolver: str, name: str, hunk: Hunk) -> Parts:
 
 
 def _outline(items: Sequence[Item]) -> tuple[list[bytes], dict[bytes, bytes]]:
-    outline, texts = [], {}
+    outline = []
+    texts: dict[bytes, bytes] = defaultdict(bytes)
     seen: Counter[str] = Counter()
     for key, text in items:
         if _KEY in text:

@@ -1,0 +1,1 @@
+"""Getting started: the demo, setting a fork up, and checking the set-up."""

@@ -1,0 +1,144 @@
+"""Examine a fork's set-up. Changes nothing, here or on a remote."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ifubot.carry.putting import series_on
+from ifubot.carry.series import load_series
+from ifubot.git import Repository
+from ifubot.git.locations import github_name, identity, public_url
+from ifubot.git.remotes import default_branch, remote_refs
+from ifubot.onboarding import coverage, hosting
+from ifubot.onboarding.install import PLACEHOLDER, WORKFLOWS, checkout_root
+from ifubot.onboarding.verdict import Verdict, expect, guarded
+from ifubot.policy import POLICY_PATH, Policy, load_policy
+from ifubot.selection.revisions import Finder
+
+_ACTION = re.compile(r"^[^#\n]*\buses:\s*[\"']?([\w.-]+/[\w.-]*ifubot[\w./-]*@([^\s\"']+))", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class _Fork:
+    repo: Repository
+    policy: Policy
+    branch: str | None
+    commit: str
+
+    @cached_property
+    def paths(self) -> set[str]:
+        return set(self.repo.entries(self.commit))
+
+    @cached_property
+    def finder(self) -> Finder:
+        return Finder(self.repo, lambda step: None, None)
+
+    def url(self, side: str, remote: str) -> str | None:
+        named = getattr(self.policy.settings, side).repo
+        return self.finder.policy_address(named) or self.finder.remotes.get(remote)
+
+
+def examine(repo: Repository, branch: str | None, choice: str | None) -> Iterator[Verdict]:
+    """Raises InputError for a policy that cannot be read, since all else depends on it."""
+    yield Verdict("git", "ok", f"{repo.home.text('version')}, and a clone with its whole history.")
+    root = checkout_root(repo)
+    # A policy that is being written is examined as it is on disk.
+    draft = root / POLICY_PATH if root and not (choice or branch) and (root / POLICY_PATH).is_file() else None
+    policy = load_policy(str(draft) if draft else choice, repo, repo.resolve(branch or "HEAD"))
+    current = os.fsdecode(repo.home.attempt("symbolic-ref", "-q", "--short", "HEAD").out).strip()
+    target = branch or policy.settings.fork.branch or current or None
+    names = (f"refs/heads/{target}", f"refs/remotes/origin/{target}", branch or "HEAD")
+    fork = _Fork(repo, policy, target, next(filter(None, map(repo.find, names))))
+    yield _policy(fork, draft, choice)
+    yield from coverage.examine(policy, fork.paths)
+    yield from guarded("patches", _patches(fork))
+    yield from guarded("workflows", _workflows(fork, root if draft else None))
+    yield from guarded("remotes", _upstream(fork))
+    yield from guarded("remotes", _own_remote(fork))
+    yield from guarded("token", _hosting(fork))
+
+
+def _policy(fork: _Fork, draft: Path | None, choice: str | None) -> Verdict:
+    committed = fork.repo.files(fork.commit, [POLICY_PATH]).get(POLICY_PATH)
+    if choice:
+        return Verdict("policy", "ok", f"{choice} is valid.")
+    if draft and (committed or b"").splitlines() != draft.read_bytes().splitlines():
+        remedy = "A merge reads only what is committed there, so commit it."
+        return Verdict(
+            "policy", "fix", f"{POLICY_PATH} is valid, but not as it is on {fork.branch or 'HEAD'}. {remedy}"
+        )
+    missing = f"{fork.branch or 'HEAD'} has no {POLICY_PATH}, so `default` applies. Run `ifubot init`, and commit."
+    return expect("policy", committed is not None, f"{POLICY_PATH} is valid.", missing)
+
+
+def _patches(fork: _Fork) -> Iterator[Verdict]:
+    for carried in load_series(fork.policy):
+        if carried.entry.target != "fork":
+            yield Verdict("patches", "ok", f"{carried.name} is a valid patch; it is for {carried.entry.target}.")
+    for outcome in series_on(fork.repo, fork.policy, fork.commit):
+        state = "applies" if outcome.status.startswith("applied") else f"is {outcome.status.replace('-', ' ')}"
+        remedy = f"{outcome.name} does not apply. {outcome.detail} Rewrite it, or take it out of the policy."
+        yield expect("patches", not outcome.needs_person, f"{outcome.name} {state}.", remedy)
+
+
+def _workflows(fork: _Fork, root: Path | None) -> Iterator[Verdict]:
+    if root:
+        files = {path.name: path.read_bytes() for path in (root / WORKFLOWS).glob("*") if path.is_file()}
+    else:
+        found = fork.repo.files(fork.commit, [path for path in fork.paths if path.startswith(f"{WORKFLOWS}/")])
+        files = {path.removeprefix(f"{WORKFLOWS}/"): content for path, content in found.items()}
+    texts = {name: content.decode(errors="replace") for name, content in sorted(files.items())}
+    own = [name for name, text in texts.items() if "ifubot" in text]
+    loose = {
+        name: use[1]
+        for name in own
+        for use in _ACTION.finditer(texts[name])
+        if not re.fullmatch(r"[0-9a-f]{40}", use[2])
+    }
+    for name, reference in loose.items():
+        cause = "the placeholder" if reference == PLACEHOLDER else "the unpinned"
+        yield Verdict(
+            "workflows", "fix", f"{name} uses {cause} {reference}. Write OWNER/NAME@SHA, with a full commit id."
+        )
+    if not own:
+        yield Verdict("workflows", "note", "No workflow runs ifubot. `ifubot init` writes them.")
+    elif not loose:
+        yield Verdict("workflows", "ok", f"{', '.join(own)} run ifubot.")
+    for name, text in texts.items():
+        if own and name not in own and "_IFU_" in text:
+            yield Verdict("workflows", "note", f"{name} handles IFU branches too. Delete it if ifubot replaces it.")
+    if not fork.policy.kept(f"{WORKFLOWS}/any.yml"):
+        yield Verdict(
+            "workflows", "note", "Upstream's workflows will run with the fork's secrets. Set `keep_workflows: true`."
+        )
+
+
+def _reach(fork: _Fork, side: str, url: str, branch: str | None) -> Verdict:
+    ref = f"refs/heads/{branch}"
+    found = ref in remote_refs(fork.repo, url, ref) if branch else bool(default_branch(fork.repo, url))
+    what = f"branch {branch}" if branch else "default branch"
+    remedy = f"{public_url(url)} has no {what}. Correct `{side}.branch` in the policy."
+    return expect("remotes", found, f"{side}: {public_url(url)} answers and has its {what}.", remedy)
+
+
+def _upstream(fork: _Fork) -> Iterator[Verdict]:
+    branch = fork.policy.settings.upstream.branch
+    if url := fork.url("upstream", "upstream"):
+        yield _reach(fork, "upstream", url, branch)
+        if identity(url) == identity(fork.url("fork", "origin") or ""):
+            yield Verdict("remotes", "fix", "The fork and upstream are one repository. Set `fork.repo` to the fork.")
+    else:
+        remedy = "Nothing says where upstream is. Set `upstream.repo` in the policy."
+        yield expect("remotes", bool(branch and fork.repo.find(branch)), f"upstream: {branch} of this clone.", remedy)
+
+
+def _own_remote(fork: _Fork) -> Iterator[Verdict]:
+    if url := fork.url("fork", "origin"):
+        yield _reach(fork, "fork", url, fork.branch)
+
+
+def _hosting(fork: _Fork) -> Iterator[Verdict]:
+    yield from hosting.examine(github_name(fork.url("fork", "origin")), fork.branch, fork.policy)
