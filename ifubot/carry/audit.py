@@ -1,5 +1,98 @@
+"""What one IFU changes in the ledger. Reads only the files and commits that the merged range can have affected."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from ifubot.carry.ledger import Carriage, judge
+from ifubot.carry.survival import Footprints, surviving
+from ifubot.carry.twins import Twins
+from ifubot.carry.undone import reverted_ifus, reverted_upstream_commit, reverts_in_force
+from ifubot.conflicts.sides import Sides
+from ifubot.git.apply import diff_size
+from ifubot.model import Change, Commit, Finding, Table
 from ifubot.review import Merged, Remarks
 
 
 def review(merged: Merged) -> Remarks:
-    return ()
+    sides, repo = merged.plan.sides, merged.plan.sides.repo
+    if not sides.fork_commits:
+        return
+    before, after = list(sides.fork_changes.values()), repo.changes(sides.upstream, merged.head, renames=True)
+    history = sides.fork_commits
+    if merged.head != merged.merge.commit:
+        history = repo.log("--topo-order", merged.head, f"^{sides.upstream}", f"^{sides.fork}", changes=True) + history
+    reverts = reverts_in_force(history, {path for change in after for path in (change.path, change.old_path)})
+    yield from reverted_ifus(sides, history, reverts)
+    own = {commit.id[:7] for commit in history}
+    targets = {revert.id: target for revert in reverts if (target := reverted_upstream_commit(revert, own))}
+    carriages, had = _affected(sides, before, after, targets)
+    yield from _kept_landings(sides, carriages)
+    rows = [
+        (
+            c.commit.id,
+            c.commit.subject,
+            c.state,
+            had[c.commit.id],
+            c.surviving,
+            c.upstream and c.upstream.id,
+            c.evidence,
+        )
+        for c in carriages
+        if c.upstream or (c.state == "overwritten" and had[c.commit.id])
+    ]
+    columns = ("commit", "subject", "state", "lines_before", "lines_after", "upstream_commit", "evidence")
+    yield Table("ledger", "Fork commits that this IFU changes", columns, rows)
+    in_force = [
+        (c.commit.id, c.commit.subject, targets[c.commit.id])
+        for c in carriages
+        if c.commit.id in targets and c.surviving
+    ]
+    yield Table("reverts", "Reverts still in force", ("commit", "subject", "upstream_commit"), in_force)
+    sizes = [("before", *diff_size(repo, sides.base, sides.fork, before))]
+    sizes.append(("after", *diff_size(repo, sides.upstream, merged.head, after)))
+    yield Table("fork_diff", "The fork's diff against upstream", ("when", "files", "added", "removed"), sizes)
+
+
+def _affected(
+    sides: Sides, before: Sequence[Change], after: Sequence[Change], reverts: Collection[str]
+) -> tuple[list[Carriage], dict[str, int]]:
+    """The new state of each fork commit that may have one, and how many of its lines survived until now."""
+    prints, unchanged = Footprints(sides.repo), set(before) & set(after)
+    was, now = ([change for change in changes if change not in unchanged] for changes in (before, after))
+    prints.load([*was, *now])
+    shrunk = {line[0] for line in prints.of(was).lines - prints.of(now).lines}
+    undone = [commit for commit in sides.upstream_commits if commit.id in sides.landings.undone]
+    undone_paths = {_paths(commit) for commit in undone}
+    commits = [
+        commit
+        for commit in sides.fork_commits
+        if commit.changes
+        and (
+            _paths(commit) & shrunk
+            or _paths(commit) in undone_paths
+            or commit.id in reverts
+            or sides.landings.ties(commit)
+        )
+    ]
+    if not commits:
+        return [], {}
+    paths = {path for commit in commits for path in _paths(commit)}
+    steady = [change for change in before if change in unchanged and change.path in paths]
+    twins = Twins(prints, sides.landings, lambda _: sides.upstream_commits)
+    carriages = judge(sides.fork_commits, commits, twins, prints.of([*now, *steady]))
+    had = surviving(commits, {commit.id: prints.of(commit.changes) for commit in commits}, prints.of([*was, *steady]))
+    return carriages, {commit: lines.total() for commit, lines in had.items()}
+
+
+def _paths(commit: Commit) -> frozenset[str]:
+    return frozenset(change.path for change in commit.changes)
+
+
+def _kept_landings(sides: Sides, carriages: Sequence[Carriage]) -> Iterator[Finding]:
+    for carriage in carriages:
+        if carriage.state == "reverted-upstream" and carriage.upstream and carriage.lines:
+            commit, revert = carriage.commit, sides.landings.reverted[carriage.upstream.id]
+            message = (
+                f"The fork keeps {commit.id[:12]} ({commit.subject}), which upstream landed as "
+                f"{carriage.upstream.id[:12]} and reverted in {revert.id[:12]}. Revert it too, unless it is needed."
+            )
+            yield Finding(carriage.lines.most_common(1)[0][0], 0, "kept-reverted-landing", False, message)

@@ -1,19 +1,19 @@
-"""What carrying a change needs from git: diffs, three-way merges of one file, binary patches, patch ids."""
+"""What carrying a change needs from git: diffs, three-way merges of one file, and binary patches."""
 
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from ifubot.errors import ExternalError
 from ifubot.git.process import Git
 from ifubot.git.repository import Repository
+from ifubot.model import Change
 
 
 def diff(repo: Repository, old: str, new: str) -> bytes:
     """A patch with full blob ids, which let even a partial clone find the files that it was made from."""
-    entries = (entry for change in repo.changes(old, new) for entry in (change.old, change.new))
-    repo.prefetch(entry.oid for entry in entries if entry and not entry.is_submodule)
+    _prefetch(repo, repo.changes(old, new))
     return repo.git.run("diff-tree", "-p", "-M", "--full-index", "--binary", old, new)
 
 
@@ -51,3 +51,17 @@ def patch_binary(content: bytes, section: bytes, reverse: bool) -> bytes | None:
         if git.attempt("apply", *(["-R"] if reverse else []), stdin=header + section).status:
             return None
         return file.read_bytes() if file.exists() else b""
+
+
+def diff_size(repo: Repository, old: str, new: str, changes: Sequence[Change]) -> tuple[int, int | None, int | None]:
+    """The files, added lines and removed lines of these changes. No lines where a filtered clone lacks a blob."""
+    _prefetch(repo, changes)
+    done = repo.git.attempt("diff-tree", "-r", "-M", "--numstat", old, new)
+    rows = [row.split(b"\t") for row in done.out.splitlines() if row[:1].isdigit()]
+    added, removed = (None if done.status else sum(int(row[column]) for row in rows) for column in (0, 1))
+    return len(changes), added, removed
+
+
+def _prefetch(repo: Repository, changes: Sequence[Change]) -> None:
+    entries = (entry for change in changes for entry in (change.old, change.new))
+    repo.prefetch(entry.oid for entry in entries if entry and not entry.is_submodule)

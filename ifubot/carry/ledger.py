@@ -1,0 +1,143 @@
+"""The ledger: every commit that only the fork has, and what became of it."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ifubot.carry.survival import Footprint, Footprints, surviving
+from ifubot.carry.twins import Twins
+from ifubot.conflicts.sides import Sides
+from ifubot.formats.landings import Landings, Tie
+from ifubot.git import Repository
+from ifubot.model import Commit
+from ifubot.text.markers import MARKER
+from ifubot.trailers import read_trailers
+
+State = Literal[
+    "carried",
+    "already-upstream",
+    "upstream-later",
+    "reverted-upstream",
+    "relanded-upstream",
+    "overwritten",
+    "conflict-fix",
+    "patch",
+]
+_LOOK_BACK = 180 * 86_400  # before the fork's first commit, for a landing that was picked long after its revert
+# Not any "conflict": kernels have bank conflicts, and packages version conflicts.
+_CONFLICT_FIX = re.compile(
+    r"(?:merge|rebase|ifu)[ -]conflict|conflict (?:marker|resolution)"
+    r"|(?:fix|resolv)\w* (?:the |all |more )?conflicts?\b|^fix\w* (?:the |upstream )?merge\W*$"
+    r"|post[ -]merge|(?:bad|after|after the) merge\b|merge (?:fix|artifact|leftover)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Carriage:
+    commit: Commit
+    state: State
+    lines: Counter[str]  # by path, those that it added or removed and that still differ from upstream
+    evidence: str = ""
+    upstream: Commit | None = None
+
+    @property
+    def surviving(self) -> int:
+        return self.lines.total()
+
+    @property
+    def needs_tracking(self) -> bool:
+        """Whether someone has yet to take it upstream, or decide not to."""
+        by_bot = bool(read_trailers(self.commit.message, "Format"))
+        return self.state in ("carried", "overwritten", "reverted-upstream") and not by_bot
+
+
+def ledger(repo: Repository, fork: str, upstream: str, merged: str | None = None) -> list[Carriage]:
+    """Newest first, without merges. The merged range ends at `merged`, by default the merge base."""
+    sides = Sides(repo, fork, upstream)
+    changes, own = list(sides.fork_changes.values()), {commit.id for commit in sides.fork_commits}
+    if not (commits := [commit for commit in sides.fork_commits if len(commit.parents) < 2]):
+        return []
+    starts = {parent for commit in sides.fork_commits for parent in commit.parents} - own
+    since = min(start.committer.time for start in repo.log("--no-walk", *starts)) - _LOOK_BACK
+    window = ("--topo-order", "--no-merges", f"--max-age={max(since, 0)}", upstream)
+    prints = Footprints(repo)
+    twins = Twins(prints, Landings(repo.log(*window)), lambda paths: repo.log(*window, paths=paths, changes=True))
+    later = set(repo.git.text("rev-list", upstream, f"^{merged or fork}", f"^{fork}").split())
+    return judge(sides.fork_commits, commits, twins, prints.of(changes), later)
+
+
+def judge(
+    history: Sequence[Commit], commits: Sequence[Commit], twins: Twins, standing: Footprint, later: Collection[str] = ()
+) -> list[Carriage]:
+    """The state of some of the fork's commits, given all of them and its present diff against upstream."""
+    twins.prints.load(change for commit in commits for change in commit.changes)
+    footprints = {commit.id: twins.prints.of(commit.changes) for commit in commits}
+    lines = surviving(commits, footprints, standing)
+    recorded = {commit.id: sign for commit in commits if (sign := _recorded(commit, footprints[commit.id]))}
+    ties = twins.find([commit for commit in commits if commit.id not in recorded])
+    follow_ups, undone = _follow_ups(history), Landings(history).reverted
+
+    def carriage(commit: Commit) -> Carriage:
+        own = lines[commit.id]
+        if commit.id in recorded:
+            return Carriage(commit, recorded[commit.id][0], own, recorded[commit.id][1])
+        if commit.id in ties:
+            return _tied(commit, own, ties[commit.id], twins.landings, later)
+        if _CONFLICT_FIX.search(commit.subject[:200]):
+            return Carriage(commit, "conflict-fix", own, "its subject says so")
+        if commit.id in follow_ups:
+            return Carriage(commit, "conflict-fix", own, "on an IFU branch, in files that the fork had changed")
+        if own:
+            return Carriage(commit, "carried", own)
+        by = undone.get(commit.id)
+        why = f"the fork reverted it in {by.id[:12]}" if by else "none of its lines differs from upstream now"
+        return Carriage(commit, "overwritten", own, why if commit.changes else "it changes nothing")
+
+    return [carriage(commit) for commit in commits]
+
+
+def _recorded(commit: Commit, footprint: Footprint) -> tuple[State, str] | None:
+    if names := read_trailers(commit.message, "Patch"):
+        return "patch", names[0]
+    if reverts := read_trailers(commit.message, "Revert"):
+        return "patch", f"--revert {reverts[0][:12]}"
+    if any(read_trailers(commit.message, key) for key in ("Resolve", "Waive", "Update")):
+        return "conflict-fix", "made with ifubot on an IFU branch"
+    if any(not added and MARKER.match(text) for _, added, text in footprint.lines):
+        return "conflict-fix", "it removes conflict markers"
+    return None
+
+
+def _tied(commit: Commit, lines: Counter[str], tie: Tie, landings: Landings, later: Collection[str]) -> Carriage:
+    landing, evidence = tie.commit, tie.evidence
+    if revert := landings.reverted.get(landing.id):
+        return Carriage(commit, "reverted-upstream", lines, f"{evidence}; reverted by {revert.id[:12]}", landing)
+    if again := landings.relanded.get(landing.id):
+        return Carriage(commit, "relanded-upstream", lines, f"{evidence}; first landed as {landing.id[:12]}", again)
+    first = next((old for old, again in landings.relanded.items() if again.id == landing.id), None)
+    if first and evidence not in ("cherry-pick", "same patch"):
+        return Carriage(commit, "relanded-upstream", lines, f"{evidence}; first landed as {first[:12]}", landing)
+    return Carriage(commit, "upstream-later" if landing.id in later else "already-upstream", lines, evidence, landing)
+
+
+def _follow_ups(history: Sequence[Commit]) -> set[str]:
+    """Commits between an IFU's merge and its landing that touch only files which the fork had changed before."""
+    own = {commit.id: commit for commit in history}
+    mainline, commit = set(), history[0] if history else None
+    while commit:
+        mainline.add(commit.id)
+        commit = own.get(commit.parents[0]) if commit.parents else None
+    first_change = {change.path: commit.id for commit in history for change in commit.changes}
+    found = set()
+    for landing in (own[each] for each in mainline if len(own[each].parents) == 2):
+        run, commit = [], own.get(landing.parents[1])
+        while commit and len(commit.parents) == 1 and commit.id not in mainline:
+            run.append(commit)
+            commit = own.get(commit.parents[0])
+        merged = commit.parents if commit and commit.id not in mainline else ()
+        if len(merged) == 2 and merged[0] in mainline and merged[1] not in own:
+            found |= {each.id for each in run if all(first_change[c.path] != each.id for c in each.changes)}
+    return found

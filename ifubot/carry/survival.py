@@ -1,0 +1,105 @@
+"""The lines that commits add and remove, and which of them still set the fork apart from upstream."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from posixpath import basename
+
+from ifubot.git import Repository
+from ifubot.model import Change, Commit, Entry
+
+Line = tuple[str, bool, bytes]  # its path, whether it is added, and its text without indentation
+_TELLING = re.compile(rb"[\w\x80-\xff]|^(?:<{7}|>{7})")
+_LAYOUT = b""  # stands for a change of mode, spacing, order or brackets alone
+_DISTINCTIVE = 20  # a line this long is recognised in another file
+_BATCH = 200  # pairs of files in memory at once
+
+
+@dataclass
+class Footprint:
+    lines: Counter[Line] = field(default_factory=Counter)
+    novel: set[Line] = field(default_factory=set)  # added lines that the file had nowhere before
+
+
+class Footprints:
+    """Compares files as bags of lines, which is linear in their size and blind to moves. Reads each pair once."""
+
+    def __init__(self, repo: Repository) -> None:
+        self.repo = repo
+        self._pairs: dict[tuple[Entry | None, Entry | None], list[tuple[bytes, int, bool]]] = {}
+
+    def load(self, changes: Iterable[Change]) -> None:
+        ordered = sorted(changes, key=lambda change: change.path)
+        pairs = list(dict.fromkeys((c.old, c.new) for c in ordered if (c.old, c.new) not in self._pairs))
+        oids = [[entry.oid for entry in pair if entry and not entry.is_submodule] for pair in pairs]
+        if len(pairs) > _BATCH:
+            self.repo.prefetch(oid for pair in oids for oid in pair)
+        for at in range(0, len(pairs), _BATCH):
+            blobs = self.repo.blobs(oid for pair in oids[at : at + _BATCH] for oid in pair)
+            for old, new in pairs[at : at + _BATCH]:
+                before, after = (blobs.get(entry.oid) if entry else b"" for entry in (old, new))
+                if before is None or after is None or b"\0" in before[:8000] + after[:8000]:
+                    self._pairs[old, new] = [(new.oid.encode() if new else b"\0", 1, False)]
+                else:
+                    self._pairs[old, new] = _difference(before, after) or [(_LAYOUT, 1, False)]
+
+    def of(self, changes: Sequence[Change]) -> Footprint:
+        self.load(changes)
+        footprint = Footprint()
+        for change in changes:
+            for text, gain, novel in self._pairs[change.old, change.new]:
+                footprint.lines[change.path, gain > 0, text] = abs(gain)
+                if novel:
+                    footprint.novel.add((change.path, True, text))
+        _cancel_renames(footprint, changes)
+        return footprint
+
+
+def _difference(before: bytes, after: bytes) -> list[tuple[bytes, int, bool]]:
+    had, has = Counter(before.split(b"\n")), Counter(after.split(b"\n"))
+    gains: Counter[bytes] = Counter()
+    for line in {line for line, _ in had.items() ^ has.items()}:
+        gains[line.strip()] += has[line] - had[line]
+    old = {line.strip() for line in had} if any(gain > 0 for gain in gains.values()) else set()
+    return sorted((text, gain, text not in old) for text, gain in gains.items() if gain and _TELLING.search(text))
+
+
+def _cancel_renames(footprint: Footprint, changes: Sequence[Change]) -> None:
+    deleted, added = {c.path for c in changes if not c.new}, {c.path for c in changes if not c.old}
+    if deleted and added:
+        left = {line[2]: line for line in footprint.lines if line[0] in deleted}
+        for line in [line for line in footprint.lines if line[0] in added and line[2] in left]:
+            del footprint.lines[line], footprint.lines[left.pop(line[2])]
+            footprint.novel.discard(line)
+            footprint.lines[line[0], True, _LAYOUT] = 1
+
+
+def surviving(
+    commits: Sequence[Commit], footprints: Mapping[str, Footprint], standing: Footprint
+) -> dict[str, Counter[str]]:
+    """Share out the fork's present diff among its commits, newest first. Gives each one's lines by path."""
+    unclaimed, differing = standing.lines.copy(), {line[0] for line in standing.lines}
+    counts: dict[str, Counter[str]] = {commit.id: Counter() for commit in commits}
+    strays: list[tuple[str, Line, int]] = []
+
+    def claim(commit: str, line: Line, wanted: int) -> int:
+        if taken := min(wanted, unclaimed[line]):
+            unclaimed[line] -= taken
+            counts[commit][line[0]] += taken
+        return taken
+
+    for commit in commits:
+        for line, count in footprints[commit.id].lines.items():
+            if line[2] == _LAYOUT:
+                counts[commit.id].update({line[0]} & differing)
+            elif not claim(commit.id, line, count):
+                strays.append((commit.id, line, count))
+    elsewhere: dict[tuple[bool, bytes], list[Line]] = defaultdict(list)
+    for line in +unclaimed:
+        elsewhere[line[1:]].append(line)
+    for owner, (path, added, text), count in strays:  # the file was renamed, or the code moved
+        for line in elsewhere.get((added, text), ())[:_BATCH]:
+            if len(text) >= _DISTINCTIVE or basename(line[0]) == basename(path):
+                count -= claim(owner, line, count)
+    return counts

@@ -1,0 +1,114 @@
+"""Find the upstream commit that holds a fork commit's change: by message, by equal patch, or by its lines."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from ifubot.carry.survival import Footprints
+from ifubot.formats.landings import Landings, Tie
+from ifubot.model import Change, Commit
+
+_CANDIDATES = 4  # upstream commits on the same files whose patches are compared, nearest in time first
+_ENOUGH = 0.8  # of a commit's new lines
+_FEWEST_BYTES = 30  # of new lines; less may be chance
+
+Versions = Mapping[str, list[tuple[Commit, Change]]]  # upstream's changes to each path, oldest first
+
+
+@dataclass
+class Twins:
+    prints: Footprints
+    landings: Landings
+    history: Callable[[Collection[str]], Sequence[Commit]]  # upstream's commits, with their changes to these paths
+
+    def find(self, commits: Sequence[Commit]) -> dict[str, Tie]:
+        told = {commit.id: self.landings.ties(commit) for commit in commits}
+        found = {commit: ties[0] for commit, ties in told.items() if ties and ties[0].strong}
+        if not (rest := [commit for commit in commits if commit.id not in found and commit.changes]):
+            return found
+        versions: dict[str, list[tuple[Commit, Change]]] = defaultdict(list)
+        for other in reversed(self.history({change.path for commit in rest for change in commit.changes})):
+            for change in other.changes:
+                versions[change.path].append((other, change))
+        found |= self._by_patch(rest, versions, told)
+        return found | self._by_lines([commit for commit in rest if commit.id not in found], versions)
+
+    def _by_patch(self, commits: Sequence[Commit], versions: Versions, told: Mapping[str, list[Tie]]) -> dict[str, Tie]:
+        """An equal patch; or a message that hints, borne out by half of the lines."""
+        rivals = {commit.id: _candidates(commit, versions, told[commit.id]) for commit in commits}
+        self.prints.load(change for each in rivals.values() for _, changes in each for change in changes)
+        found = {}
+        for commit in commits:
+            own, hints = self.prints.of(commit.changes).lines, {tie.commit.id: tie for tie in told[commit.id]}
+            for other, changes in rivals[commit.id]:
+                theirs = self.prints.of(changes).lines
+                if own == theirs and any(line[2] for line in own):
+                    found[commit.id] = Tie(other, "same patch", True)
+                    break
+                if other.id in hints and 2 * (own & theirs).total() >= own.total():
+                    found.setdefault(commit.id, hints[other.id])
+        return found
+
+    def _by_lines(self, commits: Sequence[Commit], versions: Versions) -> dict[str, Tie]:
+        """Where upstream's files now have a commit's new lines, bisect to the commit that brought them."""
+        novel = {commit.id: self.prints.of(commit.changes).novel for commit in commits}
+        paths = {line[0] for lines in novel.values() for line in lines if versions.get(line[0])}
+        present = {
+            (path, True, text)
+            for path, texts in self._read({path: versions[path][-1][1] for path in paths}).items()
+            for text in texts
+        }
+        searches = {}
+        for commit, lines in novel.items():
+            there = lines & present
+            if len(there) >= _ENOUGH * len(lines) and sum(len(line[2]) for line in there) >= _FEWEST_BYTES:
+                path = Counter(sorted(line[0] for line in there)).most_common(1)[0][0]
+                searches[commit] = _Search(versions[path], {line[2] for line in there if line[0] == path})
+        while running := {commit: search for commit, search in searches.items() if search.lacks + 1 < search.has}:
+            for commit, texts in self._read({commit: search.probe for commit, search in running.items()}).items():
+                running[commit].narrow(texts)
+        return {
+            commit: Tie(search.versions[search.has][0], f"{len(novel[commit] & present)} of its new lines", False)
+            for commit, search in searches.items()
+            if search.has >= 0
+        }
+
+    def _read(self, changes: Mapping[str, Change]) -> dict[str, set[bytes]]:
+        oids = {key: change.new.oid if change.new and change.new.is_file else "" for key, change in changes.items()}
+        blobs = self.prints.repo.blobs(filter(None, oids.values()))
+        return {key: set(map(bytes.strip, blobs.get(oid, b"").split(b"\n"))) for key, oid in oids.items()}
+
+
+class _Search:
+    """A bisection over one file's versions. Number -1 is the file before the first of them."""
+
+    def __init__(self, versions: list[tuple[Commit, Change]], texts: set[bytes]) -> None:
+        self.versions, self.texts = versions, texts
+        self.lacks, self.has = -2, len(versions) - 1
+
+    @property
+    def probe(self) -> Change:
+        middle, first = (self.lacks + self.has) // 2, self.versions[0][1]
+        return self.versions[middle][1] if middle >= 0 else Change(first.path, None, first.old, first.path)
+
+    def narrow(self, texts: set[bytes]) -> None:
+        middle = (self.lacks + self.has) // 2
+        if len(self.texts & texts) >= _ENOUGH * len(self.texts):
+            self.has = middle
+        else:
+            self.lacks = middle
+
+
+def _candidates(commit: Commit, versions: Versions, hints: Sequence[Tie]) -> list[tuple[Commit, list[Change]]]:
+    paths, hinted = {change.path for change in commit.changes}, {tie.commit.id for tie in hints}
+    touching = {other.id: other for path in sorted(paths) for other, _ in versions.get(path, ())}
+    counts = Counter(other.id for path in paths for other, _ in versions.get(path, ()))
+    nearest = sorted(
+        (other for other in touching.values() if counts[other.id] == len(paths) or other.id in hinted),
+        key=lambda other: (
+            other.id not in hinted,
+            other.author.name != commit.author.name,
+            abs(other.author.time - commit.author.time),
+        ),
+    )
+    return [(other, [change for change in other.changes if change.path in paths]) for other in nearest[:_CANDIDATES]]
