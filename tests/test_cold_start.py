@@ -32,7 +32,7 @@ def module(number, *edits):
 
 
 def populate(server, conflicts):
-    """Two repositories that each hold only their own side. Returns the fork."""
+    """Two repositories that each hold only their own side."""
     upstream, fork = Fork(server.root / "org/upstream.git"), Fork(server.root / "org/fork.git")
     numbers = range(conflicts)
     upstream.commit("main", {"untouched.bin": "never needed", **{f"m{n}.py": module(n) for n in range(2 * conflicts)}})
@@ -44,7 +44,7 @@ def populate(server, conflicts):
     moved = range(conflicts, 2 * conflicts)
     fork.commit("develop", {f"m{n}.py": module(n, (1, 0)) for n in moved})
     upstream.commit("main", {f"m{n}.py": None for n in moved} | {f"moved{n}.py": module(n, (30, 0)) for n in moved})
-    return fork
+    return fork, upstream
 
 
 def full_clone_answer(ifubot, server, tmp_path):
@@ -53,7 +53,7 @@ def full_clone_answer(ifubot, server, tmp_path):
 
 
 def test_a_cold_start_fetches_in_a_few_batches_through_to_a_pushed_branch(ifubot, server, tmp_path):
-    fork = populate(server, conflicts=20)
+    fork, _ = populate(server, conflicts=20)
     answer = ifubot(*MERGE).json
     with open_repository("org/fork") as repo:
         push(repo, f"{server.url}/org/fork.git", [Update(f"refs/heads/{BRANCH}", answer["head_commit"], None)])
@@ -69,15 +69,13 @@ def test_a_cold_start_fetches_in_a_few_batches_through_to_a_pushed_branch(ifubot
 
 @pytest.mark.parametrize("promisors", [1, 2])
 def test_a_users_partial_clone_works_and_keeps_its_config(ifubot, server, tmp_path, promisors):
-    populate(server, conflicts=15)
+    _, upstream = populate(server, conflicts=15)
     server.token = None
     clone = tmp_path / "clone"
     subprocess.run(["git", "clone", "-qn", "--filter=blob:none", f"{server.url}/org/fork.git", clone], check=True)
     if promisors == 2:
         subprocess.run(["git", "remote", "add", "upstream", f"{server.url}/org/upstream.git"], cwd=clone, check=True)
         subprocess.run(["git", "fetch", "-q", "--filter=blob:none", "upstream"], cwd=clone, check=True)
-        upstream = Fork.__new__(Fork)
-        upstream.path, upstream.clock = server.root / "org/upstream.git", 1_767_300_000
         upstream.commit("main", {"m0.py": module(0, (5, 7))})  # which the clone's remote-tracking branch lacks
     config, server.packs = (clone / ".git/config").read_bytes(), 0
     answer = ifubot(*MERGE, "--repo", clone).json
@@ -109,14 +107,9 @@ def test_the_users_own_credentials_work(ifubot, server, monkeypatch):
     populate(server, conflicts=1)
     monkeypatch.delenv("GH_TOKEN")
     assert ifubot(*MERGE).status == 3
-    run = ifubot(
-        *MERGE,
-        "--repo",
-        server.url.replace("//", f"//x-access-token:{TOKEN}@") + "/org/fork.git",
-        "--upstream",
-        "develop",
-    )
-    assert run.status == 0 and TOKEN not in run.out + run.err
+    login = server.url.replace("//", f"//x-access-token:{TOKEN}@")
+    run = ifubot(*MERGE, "--repo", f"{login}/org/fork.git", "--upstream-repo", f"{login}/org/upstream.git")
+    assert run.status == 1 and TOKEN not in run.out + run.err
     assert not any(TOKEN.encode() in path.read_bytes() for path in cache_root().rglob("*") if path.is_file())
     helper = f"!printf 'username=x-access-token\\npassword={TOKEN}\\n' #"
     subprocess.run(["git", "config", "--global", "credential.helper", helper], check=True)
