@@ -9,7 +9,7 @@ from ifubot.branch.history import Branch, read_branch
 from ifubot.branch.overlay import PERSON, paths_of
 from ifubot.branch.state import State, asked_for, compare, read_state
 from ifubot.carry.across import merge_with_patches
-from ifubot.errors import NeedsPersonError
+from ifubot.errors import InputError, NeedsPersonError
 from ifubot.merging import Plan
 from ifubot.model import Conflict, MergeResult
 from ifubot.pipeline import integrate
@@ -40,7 +40,10 @@ def update(plan: Plan, previous_head: str, progress: Callable[[str], None] = lam
 
 def _with_earlier_options(plan: Plan, previous: Branch) -> Plan:
     """Earlier picks and reverts stay, unless the plan now asks for the opposite."""
-    picks, reverts = (filter(plan.sides.repo.find, asked_for(previous, key)) for key in ("Pick", "Revert"))
+    picks, reverts = asked_for(previous, "Pick"), asked_for(previous, "Revert")
+    for commit in (*picks, *reverts):
+        if not plan.sides.repo.find(commit):
+            raise InputError(f"{previous.name} picks or reverts {commit}, which this clone lacks. Fetch it first.")
     return replace(
         plan,
         rocm=plan.rocm or next(iter(previous.recorded("Rocm")), None),
@@ -72,7 +75,8 @@ def _carried_head(old: State, new: Merged) -> str:
             f"{new.plan.branch} has people's work on a merge of upstream {branch.upstream[:12]}, which "
             f"{sides.upstream[:12]} does not contain. Give another --date with --supersede to carry it to a new branch."
         )
-    left_behind = old.records.uncarried | dict.fromkeys([*clashes, *stale], f"{before[:12]}..{branch.head[:12]}")
+    start = branch.bot_commits[-1].id if branch.bot_commits else branch.base  # unlike `before`, in everyone's clone
+    left_behind = old.records.uncarried | dict.fromkeys([*clashes, *stale], f"{start[:12]}..{branch.head[:12]}")
     message = _message(old, [c.path for c in decided if c.path not in left_behind], left_behind)
     return repo.commit_tree(tree, [new.head, branch.head] if descends else [new.head], message)
 

@@ -1,5 +1,6 @@
 """Lay what a branch's head holds, and what people recorded, over the conflicts as ifubot recomputed them."""
 
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -16,6 +17,11 @@ def paths_of(conflict: Conflict) -> list[str]:
     return sorted({conflict.path, *(path for edits in conflict.outcomes.values() for path in edits)})
 
 
+def is_unread(conflict: Conflict) -> bool:
+    """Whether git left markers in a file that is past ifubot's limits."""
+    return conflict.kind in ("content", "add/add") and not conflict.parts
+
+
 def outcome(conflict: Conflict, side: Side) -> Edits:
     """What each of the conflict's paths holds once this side is taken wholesale."""
     return {**dict.fromkeys(paths_of(conflict)), conflict.path: conflict.merged, **conflict.outcomes[side]}
@@ -29,6 +35,7 @@ class Overlay:
     contents: Mapping[str, bytes]  # of those that differ from ifubot's own result
     files: Mapping[str, CurrentFile]  # of those again, where the conflict has hunks
     changed: frozenset[str]  # where the head differs from ifubot's own result
+    unread_markers: frozenset[str]  # files too large to read by hunk that still have markers
     merged_by_hand: bool  # a person made the merge commit, and so staged every conflict in it
 
     def apply(self, conflicts: Sequence[Conflict]) -> tuple[Conflict, ...]:
@@ -44,7 +51,7 @@ class Overlay:
             return conflict
         if conflict.path in self.files:
             return self._hunk_by_hunk(conflict, self.files[conflict.path])
-        if conflict.parts or self._is_decided(conflict, paths):
+        if conflict.parts or (conflict.path not in self.unread_markers and self._is_decided(conflict, paths)):
             return replace(conflict, decision=self._whole(conflict, paths), suggestions=())
         offered = (conflict.decision,) if conflict.decision else conflict.suggestions
         return replace(conflict, decision=None, suggestions=offered)
@@ -95,7 +102,7 @@ class Overlay:
 
 
 def _uncarried(conflict: Conflict | None, path: str, span: str) -> Conflict:
-    note = f"An update could not carry over what people did here. `git diff {span}` shows it."
+    note = f"An update could not carry over what people did here. `git diff {span} -- {shlex.quote(path)}` shows it."
     if conflict and conflict.status != "resolved":
         parts = tuple(replace(p, suggestions=()) if isinstance(p, Hunk) else p for p in conflict.parts)
         return replace(conflict, parts=parts, suggestions=(), note=note)

@@ -3,8 +3,12 @@
 from collections.abc import Iterator
 
 from ifubot.branch.gate import as_finding
+from ifubot.branch.overlay import is_unread
 from ifubot.model import Conflict, MergeResult, Table
 from ifubot.report import commands, hunks, outline
+
+
+_USAGE = "Each command follows `ifubot resolve`. `take fork|upstream|both PATH` and `edit` overrule a suggestion."
 
 
 def remaining_table(result: MergeResult) -> Table:
@@ -17,7 +21,7 @@ def remaining_table(result: MergeResult) -> Table:
             detail = finding.message or next(patch.detail for patch in result.patches if patch.name == finding.path)
             waive = _verb(commands.waive("-", finding))
             rows.append(("blocking", outline.place(finding.path, finding.line), detail, f"edit, or {waive}"))
-    note = "Put `ifubot resolve` before a command." if rows else ""
+    note = _USAGE if rows else ""
     ordered = [(status, where, command, what) for status, where, what, command in rows]
     return Table("remaining", f"Left on {result.branch}", ("status", "where", "command", "what"), ordered, note)
 
@@ -33,8 +37,8 @@ def _conflict_rows(conflict: Conflict) -> Iterator[tuple[str, str, str, str]]:
         what = f"{hunks.file_gist(conflict, proposal)}: {proposal.reason}"
         yield "suggested", path, what, _verb(commands.accept("-", path, 0, number))
     if not conflict.parts and not conflict.suggestions:
-        take = _verb(commands.take("-", "fork|upstream", path))
-        yield "open", path, outline.account(conflict), take if conflict.outcomes else "edit, or done PATH"
+        command = _verb(commands.take("-", "fork|upstream", path)) if conflict.outcomes else "edit, or done PATH"
+        yield "open", path, outline.account(conflict), "edit" if is_unread(conflict) else command
     for number, hunk, line, _, _ in hunks.placed(conflict):
         if hunk.decision or (conflict.suggestions and not hunk.suggestions):
             continue

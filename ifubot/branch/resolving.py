@@ -8,7 +8,7 @@ from typing import Literal, NoReturn
 from ifubot.branch.carrying import carry
 from ifubot.branch.gate import as_finding
 from ifubot.branch.hunks import CurrentFile
-from ifubot.branch.overlay import outcome, paths_of
+from ifubot.branch.overlay import is_unread, outcome, paths_of
 from ifubot.branch.records import fingerprints
 from ifubot.branch.state import State
 from ifubot.conflicts.reading import read_conflicts
@@ -84,6 +84,8 @@ def take(state: State, choice: Choice, path: str, hunk: int | None = None) -> St
         return Step(subject, _answered(state, conflict, answers), (path,))
     if not conflict.outcomes:
         raise InputError(f"{path}: {conflict.note} Redo that and commit, or use `ifubot resolve done` to do without.")
+    if is_unread(conflict):
+        raise InputError(f"{path}: {conflict.note} A whole side would undo clean changes. Use `ifubot resolve edit`.")
     if choice == "both":
         raise InputError(f"{path} has no hunks to join. {conflict.detail} Take `fork` or `upstream`.")
     return Step(subject, _under_patches(state, outcome(conflict, choice)), (path,))
@@ -94,7 +96,7 @@ def done(state: State, path: str) -> Step:
     conflict = _conflict(state, path)
     if conflict.status == "resolved":
         raise InputError(f"{path} is resolved already.")
-    if conflict.parts:
+    if conflict.parts or (conflict.outcomes and is_unread(conflict)):
         raise InputError(f"{path} still has conflict markers on the branch. Take a side, or edit it and commit.")
     return Step(f"Keep {quote(path)} as it is", decides=(path,))
 

@@ -1,16 +1,17 @@
 """Where an IFU branch or a past merge stands: ifubot redoes the merge, and compares the head with its own result."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ifubot.branch.history import Branch
 from ifubot.branch.hunks import CurrentFile
-from ifubot.branch.overlay import Overlay, paths_of
+from ifubot.branch.overlay import Overlay, is_unread, paths_of
 from ifubot.branch.records import Records, read_records
 from ifubot.carry.across import merge_with_patches, patches_at
 from ifubot.conflicts.sides import Sides
 from ifubot.git import Repository
 from ifubot.merging import Plan
-from ifubot.model import Change, Conflict, Merge, Table
+from ifubot.model import Change, Conflict, Merge, PatchOutcome, Table
 from ifubot.policy import POLICY_PATH, Policy, load_policy
 from ifubot.policy.loading import shipped_policies
 from ifubot.review import Merged
@@ -77,8 +78,17 @@ def compare(redone: Merged, branch: Branch) -> State:
     conflicts = overlay.apply(redone.merge.conflicts)
     merge = Merge(branch.merge.id, branch.merge.tree, redone.merge.suggested_tree, conflicts, withheld)
     patches = redone.patches if branch.head == redone.head else patches_at(plan, branch.head)
-    merged = Merged(plan, merge, branch.head, patches)
+    merged = Merged(plan, merge, branch.head, (*patches, *_unknown_one_offs(plan, branch)))
     return State(branch, records, redone, merged, _other_changes(redone, overlay, changes))
+
+
+def _unknown_one_offs(plan: Plan, branch: Branch) -> Iterator[PatchOutcome]:
+    """A pick or revert whose commit this clone lacks cannot be checked, but it failed if it left no commit."""
+    for key, known in (("Pick", plan.picks), ("Revert", plan.reverts)):
+        made = {value for commit in branch.later for value in read_trailers(commit.message, key)}
+        for commit in asked_for(branch, key):
+            if commit not in known and commit not in made:
+                yield PatchOutcome(f"{key.lower()} {commit[:12]}", "failed", f"Fetch {commit} to check for its change.")
 
 
 def _overlay(repo: Repository, branch: Branch, records: Records, merge: Merge, changed: frozenset[str]) -> Overlay:
@@ -87,12 +97,19 @@ def _overlay(repo: Repository, branch: Branch, records: Records, merge: Merge, c
     entries = repo.entries(branch.head, {path for conflict in merge.conflicts for path in paths_of(conflict)})
     contents = repo.files(branch.head, [conflict.path for conflict in differing])
     files = {c.path: CurrentFile(c.parts, contents[c.path]) for c in differing if c.parts and c.path in contents}
-    overlay = Overlay(branch, records, entries, contents, files, changed, merged_by_hand=False)
+    unread = [conflict.path for conflict in merge.conflicts if is_unread(conflict)]
+    marked = frozenset(path for path in unread if _has_markers(repo, branch.head, path))
+    overlay = Overlay(branch, records, entries, contents, files, changed, marked, merged_by_hand=False)
     if by_bot:
         return overlay
     # A script that commits markers has staged the other conflicts unseen as well.
     blind = not branch.landed and any(map(MARKER.search, repo.files(branch.merge.id, files).values()))
     return replace(overlay, merged_by_hand=not blind)
+
+
+def _has_markers(repo: Repository, commit: str, path: str) -> bool:
+    repo.prefetch(entry.oid for entry in repo.entries(commit, [path]).values())
+    return repo.git.attempt("grep", "-q", "-E", "^(<{7,}|>{7,}) ", commit, "--", path).status != 1
 
 
 def _other_changes(redone: Merged, overlay: Overlay, changes: dict[str, Change]) -> Table:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from ifubot.limits import MAX_LINE_BYTES
 from tests.branch.ifu import BRANCH, POLICY, git, text
 
 DELETED = ({"gone.txt": "base\n"}, {"gone.txt": "fork\n"}, {"gone.txt": None})
@@ -151,3 +152,21 @@ def test_a_pull_requests_test_merge_is_checked_as_the_branch(ifu):
     trial = ifu.fork.commit("trial", {}, "Merge abc into def", parent="develop", merge=BRANCH)
     run = ifu.check("--base", "develop", trial)
     assert (run.status, run.json["merge_commit"], run.json["head_commit"]) == (1, merge, trial)
+
+
+def test_a_file_past_the_limits_is_open_while_it_has_markers(ifu):
+    long_line = "x" * (MAX_LINE_BYTES + 1)
+    ifu.start(*({"a.txt": text(side, long_line)} for side in "bfu"))
+    assert [ifu.resolve(*verb, "a.txt").status for verb in (["take", "fork"], ["done"])] == [2, 2]
+    ifu.commit({"a.txt": ifu.read("a.txt") + "more\n"})
+    assert ifu.statuses() == {"a.txt": "open"}
+    ifu.commit({"a.txt": text("u", long_line)})
+    assert ifu.statuses() == {"a.txt": "resolved"}
+
+
+def test_a_pick_that_left_no_commit_fails_even_where_the_clone_lacks_it(ifu):
+    ifu.fork.diverge({"a.txt": "a\n"}, {"f.txt": "f\n"}, {"a.txt": "u\n"})
+    message = f"Merge\n\nIfubot-Format: 1\nIfubot-Merge: {BRANCH}\nIfubot-Pick: {'1' * 40}\n"
+    ifu.commit({"a.txt": "u\n"}, message, parent="develop", merge="upstream")
+    assert [patch["status"] for patch in ifu.check().json["patches"]] == ["failed"]
+    assert "Fetch it first" in ifu.merge().err

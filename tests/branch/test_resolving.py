@@ -1,6 +1,6 @@
 import pytest
 
-from tests.branch.ifu import BRANCH, text
+from tests.branch.ifu import BRANCH, POLICY, text
 from tests.history import Special
 
 OLD, FORKS, UPSTREAMS = (Special("160000", digit * 40) for digit in "123")
@@ -158,3 +158,11 @@ def test_a_waiver_holds_until_the_content_changes_and_survives_an_update(ifu):
     ]
     ifu.commit({"a.py": ifu.read("a.py") + "\n\ndef g():\n    return other.sep\n"})
     assert ifu.check().status == 1
+
+
+def test_a_carried_patch_stays_when_a_whole_path_is_taken(ifu):
+    patch = "--- a/kept.cfg\n+++ b/kept.cfg\n@@ -1,2 +1,2 @@\n-value 0 = a\n+value 0 = patched\n unchanged 0.0\n"
+    policy = POLICY + "patches:\n  - {file: p.diff, reason: The fork needs it.}\n"
+    ifu.start({"kept.cfg": text("a", "b")}, {".ifubot/p.diff": patch}, {"kept.cfg": text("a", "u")}, policy)
+    assert ifu.resolve("take", "upstream", "kept.cfg").status == 0
+    assert ifu.read("kept.cfg") == text("patched", "u")

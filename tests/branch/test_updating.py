@@ -58,7 +58,7 @@ def test_an_edit_that_cannot_be_carried_stays_open_until_someone_decides(ifu):
         ifu.fork.commit("develop", {"b.txt": content})
         (conflict,) = ifu.merge().json["conflicts"]
         assert (conflict["path"], conflict["status"], ifu.read("b.txt")) == ("b.txt", "open", content)
-    assert b"+mine" in ifu.fork.git("diff", conflict["note"].split("`")[1].split()[2])
+    assert b"+mine" in ifu.fork.git(*conflict["note"].split("`")[1].split()[1:])
     assert ifu.resolve("take", "fork", "b.txt").status == 2
     assert ifu.resolve("done", "b.txt").status == 0
 
