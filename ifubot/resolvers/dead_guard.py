@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
-from ifubot.conflicts.case import Case
+from ifubot.conflicts.spot import Spot
 from ifubot.formats.guards import Floors, Guard, find_guards
-from ifubot.model import Hunk, Proposal
+from ifubot.model import Proposal
 from ifubot.text.diff import Edit, edits, lines, squeeze
 
 _MAX_PLACES = 50  # at which a hunk's text stands in the file
 Rewrite = dict[int, tuple[bytes, str]]  # by line from 0: what it becomes, and the guard that is the cause
 
 
-def propose(case: Case, hunk: Hunk) -> Iterator[Proposal]:
+def propose(spot: Spot) -> Iterator[Proposal]:
+    case, hunk = spot.case, spot.hunk
     if not (case.rocm.floor or case.rocm.hip_floor) or not (hunk.base and hunk.fork):
         return
     floors = Floors.read(case.rocm.floor, case.rocm.hip_floor)

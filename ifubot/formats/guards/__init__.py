@@ -1,17 +1,24 @@
 """Find ROCm and HIP version tests in C, C++, CUDA, CMake, shell and Python."""
 
-from ifubot.formats.guards import c, cmake, python, shell
+from functools import cache
+
 from ifubot.formats.guards.guard import Floors, Guard, Language
 
 __all__ = ["Floors", "Guard", "find_guards", "language_of"]
 
-_LANGUAGES = (c.LANGUAGE, cmake.LANGUAGE, python.LANGUAGE, shell.LANGUAGE)
 _SIGNS = (b"rocm_ver", b"rocmver", b"rocm_int", b"hip_ver", b"hipver", b"version.hip")
+
+
+@cache
+def _languages() -> tuple[Language, ...]:
+    from ifubot.formats.guards import c, cmake, python, shell  # a merge without a floor never needs them
+
+    return c.LANGUAGE, cmake.LANGUAGE, python.LANGUAGE, shell.LANGUAGE
 
 
 def language_of(path: str) -> Language | None:
     name = path.rpartition("/")[2].lower().removesuffix(".in")
-    return next((language for language in _LANGUAGES if language.files.search(name)), None)
+    return next((language for language in _languages() if language.files.search(name)), None)
 
 
 def find_guards(path: str, content: bytes) -> list[Guard]:

@@ -35,7 +35,7 @@ def _statements(text: str) -> Iterator[tuple[int, int]]:
         if mark[0] != "\n":
             depth = max(0, depth + (mark[0] in "([{") - (mark[0] in ")]}"))
         elif not depth:
-            if text[start : mark.start()].lstrip()[:1] not in "#":
+            if text[start : mark.start()].lstrip()[:1] not in ("", "#"):
                 yield start, mark.start()
             start = mark.end()
 
