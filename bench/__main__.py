@@ -1,9 +1,11 @@
+import compileall
 import sys
 from functools import partial
 from pathlib import Path
 
 import click
 
+import ifubot
 from bench import commands, scaling, versus
 from bench.generate import Shape, generated
 from bench.measure import IFUBOT, measure, print_table, typical
@@ -17,6 +19,7 @@ small_option = click.option("--small", is_flag=True, help="Use a tiny repository
 @click.group()
 def bench() -> None:
     """Time ifubot. A DIRECTORY keeps the generated repositories between runs."""
+    compileall.compile_dir(Path(ifubot.__file__).parent, quiet=1)  # as installing does
 
 
 @bench.command()

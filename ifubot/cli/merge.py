@@ -48,8 +48,12 @@ def command(report: Path | None, dry_run: bool, supersede: bool, as_json: bool, 
         elif selection.nothing_new:
             result, message, extra = None, _nothing_new(selection), {}
         else:
-            result, extra = _merge_locally(selection, dry_run), {}
-            message = "Dry run: no branch was created or moved." if dry_run else ""
+            result, message, extra = _merge_locally(selection, dry_run), "", {}
+            if not Path(request.repo).is_dir():
+                extra = {"repository": str(selection.plan.sides.repo.home.directory)}
+                message = f"The branch is in ifubot's cache. Give other commands --repo {extra['repository']}"
+            if dry_run:
+                message = "Dry run: no branch was created or moved."
     if result:
         show_result(replace(result, links=selection.links), as_json, report, **extra)
     elif as_json:
