@@ -16,8 +16,15 @@ def assess(state: State, fork_url: str | None = None) -> MergeResult:
     result, settings = pipeline.assess(state.merged), state.merged.plan.policy.settings
     addresses = (web_url(fork_url) or _page(settings.fork.repo), _page(settings.upstream.repo))
     links = {side: address for side, address in zip(SIDES, addresses, strict=True) if address}
-    result = replace(result, tables=(state.other_changes, *result.tables), links=links)
+    waiting = {conflict.path for conflict in state.left if conflict.parts}
+    findings = tuple(f for f in result.findings if not (f.path in waiting and _is_own_marker(f)))
+    result = replace(result, findings=findings, tables=(state.other_changes, *result.tables), links=links)
     return _waived(state, result) if state.records.waivers else result
+
+
+def _is_own_marker(finding: Finding) -> bool:
+    """The bot's markers round a hunk that is left are reported once, as that hunk."""
+    return finding.kind == "conflict-marker" and "`<<<<<<< fork`" in finding.message
 
 
 def _page(repository: str | None) -> str | None:
