@@ -1,5 +1,6 @@
 """ifubot demo"""
 
+import os
 import shlex
 import shutil
 import sys
@@ -27,7 +28,7 @@ def command(wanted: Path | None, as_json: bool) -> int:
         selection.plan.sides.repo.move_branch(result.branch, result.head, None)
     show_result(result, as_json, directory / "report", repo=str(fork))
     if not as_json:
-        program = Path(sys.argv[0]).absolute()
+        program = Path(os.path.abspath(sys.argv[0]))
         hidden = program.name == "ifubot" and not shutil.which("ifubot")  # run from a virtual environment by path
         steps = [
             *([f'export PATH={shlex.quote(str(program.parent))}:"$PATH"'] if hidden else []),

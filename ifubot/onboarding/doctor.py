@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ifubot.carry.putting import series_on
-from ifubot.carry.series import load_series
+from ifubot.carry.hunks import MismatchError
+from ifubot.carry.series import load_series, out_of_range
+from ifubot.carry.trees import fit, write_files
 from ifubot.git import Repository
 from ifubot.git.locations import github_name, identity, public_url
 from ifubot.git.remotes import default_branch, remote_refs
@@ -75,13 +76,26 @@ def _policy(fork: _Fork, draft: Path | None, choice: str | None) -> Verdict:
 
 
 def _patches(fork: _Fork) -> Iterator[Verdict]:
-    for carried in load_series(fork.policy):
-        if carried.entry.target != "fork":
-            yield Verdict("patches", "ok", f"{carried.name} is a valid patch; it is for {carried.entry.target}.")
-    for outcome in series_on(fork.repo, fork.policy, fork.commit):
-        state = "applies" if outcome.status.startswith("applied") else f"is {outcome.status.replace('-', ' ')}"
-        remedy = f"{outcome.name} does not apply. {outcome.detail} Rewrite it, or take it out of the policy."
-        yield expect("patches", not outcome.needs_person, f"{outcome.name} {state}.", remedy)
+    repo, head = fork.repo, fork.commit
+    series = load_series(fork.policy)
+    for index, carried in enumerate(series):
+        name, target = carried.name, carried.entry.target
+        if target != "fork":
+            yield Verdict("patches", "ok", f"{name} is a valid patch; it is for {target}.")
+        elif skipped := out_of_range(carried, fork.policy.settings.rocm.target):
+            yield Verdict("patches", "ok", f"{name} is a valid patch. {skipped.detail}")
+        else:
+            try:
+                edits = fit(repo, carried.patch, head).edits
+            except MismatchError as error:
+                later = {path for other in series[index + 1 :] for path in other.patch.paths}
+                if later & {*carried.patch.paths}:
+                    yield Verdict("patches", "note", f"{name} does not show in the tree; a later patch may cover it.")
+                else:
+                    yield Verdict("patches", "fix", f"{name} does not apply. {error} Rewrite it, or drop its entry.")
+                continue
+            head = repo.commit_tree(write_files(repo, head, edits), [head], name)
+            yield Verdict("patches", "ok", f"{name} {'applies' if edits else 'is in the tree'}.")
 
 
 def _workflows(fork: _Fork, root: Path | None) -> Iterator[Verdict]:

@@ -22,6 +22,7 @@ from ifubot.formats.demands import (
 from ifubot.formats.requirements import Line, parse
 from ifubot.model import Side
 from ifubot.resolvers.keyed.framing import changed
+from ifubot.text.diff import squeeze
 
 _PIECES = re.compile(rb"(\s*)([\w.-]+)(\s*\[[^\]]*\]|)(\s*)([^;]*?)(\s*;.*|)", re.DOTALL)
 
@@ -81,7 +82,8 @@ def _codes(lines: Sequence[Line]) -> list[bytes]:
 
 
 def _shown(lines: Sequence[Line]) -> str:
-    return " and ".join(" ".join(os.fsdecode(code).split()) for code in _codes(lines))
+    """Without markers and options."""
+    return " or ".join(dict.fromkeys(os.fsdecode(squeeze(re.split(rb";|\s--", code)[0])) for code in _codes(lines)))
 
 
 def _where(place: Environment, lines: Sequence[Line]) -> str:
@@ -91,13 +93,12 @@ def _where(place: Environment, lines: Sequence[Line]) -> str:
 
 
 def _intersection(base: Demand | None, fork: Demand, upstream: Demand) -> Demand | None:
-    old = base or Demand(SpecifierSet(), frozenset(), frozenset())
     versions = fork.versions & upstream.versions
+    if base and base.versions in (fork.versions, upstream.versions):  # that side changed only extras
+        versions = changed(base.versions, fork.versions, upstream.versions)
     if fork.source != upstream.source or not satisfiable(versions):  # a link or a hash stands for one version
         return None
-    extras = (fork.extras & upstream.extras) | ((fork.extras | upstream.extras) - old.extras)
-    if old.versions in (fork.versions, upstream.versions) and base:  # the other side changed only extras
-        versions = changed(old.versions, fork.versions, upstream.versions)
+    extras = (fork.extras & upstream.extras) | ((fork.extras | upstream.extras) - (base.extras if base else set()))
     return Demand(versions, extras, fork.source)
 
 
