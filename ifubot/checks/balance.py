@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ifubot.checks.source import LineCounter, Problem, Source
+from ifubot.checks.candidate import Candidate, differing_stretch
+from ifubot.checks.source import LineCounter, Problem, Source, language_of
 
 
 class _Blocks(NamedTuple):
@@ -38,6 +39,13 @@ _BLOCKS = {
     ),
 }
 _BRACKETS = {"c++": ("{}", "()", "[]"), "braces": ("{}", "()", "[]"), "cmake": ("()",), "shell": ("{}",)}
+
+
+def may_cross(candidate: Candidate) -> bool:
+    """Blocks can only pair up wrongly anew where a line that opens or closes one differs from upstream's."""
+    word = _BLOCKS[language_of(candidate.path)].word
+    stretches = differing_stretch(b"\n" + candidate.merged, b"\n" + candidate.upstream)
+    return not candidate.is_sum or any(map(word.search, stretches))
 
 
 def find_blocks(source: Source) -> Iterator[Problem]:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ifubot.checks.files import check_files
+from ifubot.checks.files import Candidate, check_files
 from ifubot.checks.snapshot import Tracked, Trees
 from ifubot.limits import MAX_FILE_BYTES
 from ifubot.model import Finding
@@ -15,16 +15,21 @@ def review(trees: Trees) -> Iterator[Finding]:
     written = [
         file for file in trees.files if file.entries.head not in (None, file.entries.fork, file.entries.upstream)
     ]
-    readable = [(file, file.texts) for file in written if file.texts]
-    results = iter(check_files([replace(texts, merged=text) for file, texts in readable for text in file.renderings]))
-    for file, _ in readable:
-        if found := [next(results) for _ in file.renderings]:
-            shared = {(finding.kind, finding.message) for finding in found[-1]}
-            yield from placed(file, [finding for finding in found[0] if (finding.kind, finding.message) in shared])
+    readable = [(file, file.texts) for file in written if file.texts and file.renderings]
+    firsts = check_files([_rendered(texts, file.renderings[0]) for file, texts in readable])
+    suspects = [(file, texts, found) for (file, texts), found in zip(readable, firsts, strict=True) if found]
+    lasts = check_files([_rendered(texts, file.renderings[-1]) for file, texts, _ in suspects])
+    for (file, _, found), last in zip(suspects, lasts, strict=True):
+        shared = {(finding.kind, finding.message) for finding in last}
+        yield from placed(file, [finding for finding in found if (finding.kind, finding.message) in shared])
     for file in written:
         if not (file.texts or file.is_waiting) and all(entry.is_file for entry in file.entries if entry):
             message = f"Not checked: a version of the file is larger than {MAX_FILE_BYTES:,} bytes, or cannot be read."
             yield Finding(file.path, 0, "unchecked", False, message)
+
+
+def _rendered(texts: Candidate, rendering: bytes) -> Candidate:
+    return texts if rendering == texts.merged else replace(texts, merged=rendering)
 
 
 def placed(file: Tracked, findings: Sequence[Finding]) -> Sequence[Finding]:

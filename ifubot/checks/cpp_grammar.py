@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ifubot.checks.candidate import Candidate
 from ifubot.checks.source import Problem, Source, shown
-from ifubot.text.diff import squeeze
+from ifubot.text.diff import squeeze, words
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 _MAX_BYTES = 1_000_000
+_HEADING = re.compile(rb"^(?:[ \t]*+\w[\w:<>,*& ]{0,200}?[ *&:])?(\w++)(?: ?[(\[{=;]| :|\r?$)", re.MULTILINE)
 _TYPES = ("class_specifier", "struct_specifier", "union_specifier", "enum_specifier")
 _SCOPES = ("namespace_definition", "linkage_specification", *_TYPES)
 _BRANCHES = ("preproc_if", "preproc_ifdef", "preproc_else", "preproc_elif", "preproc_elifdef")
@@ -20,7 +22,12 @@ _BRANCHES = ("preproc_if", "preproc_ifdef", "preproc_else", "preproc_elif", "pre
 
 def sides_meet(candidate: Candidate) -> bool:
     """Parsing is slow, and tells nothing new of edits that lie apart and have no name in common."""
-    return len(candidate.merged) <= _MAX_BYTES and (candidate.shares_new_word() or candidate.has_seam())
+    if len(candidate.merged) > _MAX_BYTES:
+        return False
+    if candidate.has_seam:
+        return True
+    headings = set(_HEADING.findall(b"\n".join(candidate.beyond_upstream)))
+    return bool(headings) and not headings.isdisjoint(words(b"\n".join(candidate.beyond_fork)))
 
 
 def find(source: Source) -> Iterator[Problem]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ifubot.checks.candidate import Candidate
+from ifubot.checks.candidate import Candidate, bare_lines, runs
 from ifubot.checks.source import shown
 from ifubot.model import Finding
 
@@ -11,22 +11,23 @@ _LINES = 3
 _MIN_BYTES = 30
 
 
-def _runs(lines: list[bytes]) -> list[tuple[bytes, ...]]:
-    filled = list(filter(None, lines))
-    return list(zip(*(filled[start:] for start in range(_LINES)), strict=False))
-
-
 def find(candidate: Candidate) -> Iterator[tuple[Finding, range]]:
     """Each block's second copy, with the lines that it spans."""
-    if not (shared := candidate.added["fork"] & candidate.added["upstream"]):
+    if candidate.beyond_upstream.total() < _LINES:
         return
-    runs = _runs(candidate.lines["merged"])
-    numbers = [number for number, line in enumerate(candidate.lines["merged"], 1) if line]
-    fork, upstream = (Counter(_runs(candidate.lines[side])) for side in ("fork", "upstream"))
+    shared = set(map(bytes.strip, candidate.beyond_upstream)) & set(map(bytes.strip, candidate.beyond_fork))
+    if sum(map(len, shared)) < _MIN_BYTES:
+        return
+    lines = bare_lines(candidate.merged)
+    numbers = [number for number, line in enumerate(lines, 1) if line]
+    merged = runs(lines, _LINES)
+    base, fork, upstream = (
+        Counter(runs(bare_lines(text), _LINES)) for text in (candidate.base, candidate.fork, candidate.upstream)
+    )
     seen: Counter[tuple[bytes, ...]] = Counter()
     blocks: list[list[int]] = []
-    for index, run in enumerate(runs):
-        if shared.isdisjoint(run) or not (fork[run] and upstream[run]):
+    for index, run in enumerate(merged):
+        if shared.isdisjoint(run) or min(fork[run], upstream[run]) <= base[run]:
             continue
         seen[run] += 1
         if seen[run] > max(fork[run], upstream[run]) and sum(map(len, run)) >= _MIN_BYTES:
@@ -35,6 +36,6 @@ def find(candidate: Candidate) -> Iterator[tuple[Finding, range]]:
             else:
                 blocks.append([index, index + _LINES])
     for start, end in blocks:
-        message = f"Both sides added the block that starts `{shown(runs[start][0])}`, so it is there twice."
+        message = f"Both sides added the block that starts `{shown(merged[start][0])}`, so it is there twice."
         finding = Finding(candidate.path, numbers[start], "doubled-block", False, message)
         yield finding, range(numbers[start], numbers[end - 1] + 1)

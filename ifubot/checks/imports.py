@@ -4,16 +4,15 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from ifubot.checks.candidate import extra_lines
 from ifubot.checks.contents import placed
 from ifubot.checks.python_modules import Modules, Reference, references
+from ifubot.checks.python_syntax import bindings
 from ifubot.checks.snapshot import Trees
 from ifubot.model import SIDES, Finding, Side
 from ifubot.text.diff import words
 
-_BINDING = re.compile(
-    rb"\n( {0,8})(?:(?:async def|def|class) (\w+)|(\w+) *[:=]|((?:from|import) .*|[\w, ]+,\)?$))", re.MULTILINE
-)
-_MAY_REFER = re.compile(rb"import|\w\.\w|^[\w\s,]+\)?\s*(?:#|$)")
+_MAY_REFER = re.compile(rb"import|\w\.\w|^\s*+\w[\w\s,]*+\)?\s*(?:#|$)")
 
 
 def review(trees: Trees) -> Iterator[Finding]:
@@ -43,11 +42,6 @@ def _forks(trees: Trees) -> Iterator[Importer]:
             yield file.path, file.renderings, file.texts.upstream
 
 
-def _bindings(text: bytes) -> set[tuple[bytes, bytes]]:
-    """More than a module binds, each with its indentation, so that a method does not pass for a function."""
-    return {(indent, word) for indent, *names in _BINDING.findall(b"\n" + text) for word in words(b" ".join(names))}
-
-
 def _upstreams(trees: Trees) -> Iterator[Importer]:
     """Upstream changes hundreds of files, so read them only if the merge lacks something that upstream has."""
     gone = {
@@ -59,16 +53,16 @@ def _upstreams(trees: Trees) -> Iterator[Importer]:
     for file in trees.files:
         if file.path.endswith(".py") and file.texts and file.renderings:
             merged = file.renderings[-1]
-            if dropped := set(file.texts.upstream.splitlines()).difference(merged.splitlines()):
-                suspects = _bindings(b"\n".join(sorted(dropped)))
-                gone.update(word for _, word in suspects and suspects - _bindings(merged))
-    if not (gone := gone - {b"from", b"import", b"as"}):
+            dropped = extra_lines(file.texts.upstream, merged)
+            if suspects := {(indent, word) for indent, word in bindings(b"\n".join(dropped)) if len(indent) <= 4}:
+                gone.update(word for _, word in suspects - bindings(merged))
+    if not (gone := gone - {b"as"}):
         return
     changes = {path: change for path, change in trees.differing["fork"].items() if change.new and path.endswith(".py")}
     blobs = trees.blobs({entry for change in changes.values() for entry in (change.old, change.new)})
     for path, change in changes.items():
         text, before = blobs.get(change.new, b""), blobs.get(change.old, b"")
-        new_words = words(b"\n".join(set(text.split(b"\n")).difference(before.split(b"\n"))))
+        new_words = words(b"\n".join(extra_lines(text, before)))
         if gone & new_words and (versions := renderings.get(path, [text])):
             yield path, versions, before
 
@@ -79,10 +73,9 @@ def _module_name(path: str) -> str:
 
 def _own_lines(renderings: Sequence[bytes], other: bytes) -> set[int]:
     """The numbers of the lines that the other side has not, and that are in no open hunk."""
-    own = set(renderings[-1].split(b"\n")).difference(other.split(b"\n"))
     has_star = b"import *" in renderings[0]
-    numbered = enumerate(renderings[0].split(b"\n"), 1)
-    return {number for number, line in numbered if line in own and (has_star or _MAY_REFER.search(line))}
+    own = {line for line in extra_lines(renderings[-1], other) if has_star or _MAY_REFER.search(line)}
+    return {number for number, line in enumerate(renderings[0].split(b"\n"), 1) if line in own} if own else set()
 
 
 def _broken(

@@ -35,7 +35,10 @@ def review(trees: Trees) -> Iterator[Finding]:
         if not gone:
             continue
         moves = trees.sides.upstream_changes if side == "fork" else trees.sides.fork_changes
-        sources = [c for path, c in trees.differing[other].items() if c.new and language_of(path) == "c++"]
+        doomed = {file.path for file in trees.files if file.is_waiting and not file.renderings}
+        sources = [
+            c for p, c in trees.differing[other].items() if c.new and language_of(p) == "c++" and p not in doomed
+        ]
         blobs = trees.blobs({change.new for change in sources})
         for change in sources:
             for header, line in _includes(blobs.get(change.new, b"")).items():

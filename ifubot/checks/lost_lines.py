@@ -48,11 +48,9 @@ def _is_at_risk(trees: Trees, file: Tracked) -> bool:
 
 
 def _missing(texts: Candidate) -> Counter[bytes]:
-    versions = (texts.fork, texts.base, texts.upstream, texts.merged)
-    fork, base, upstream, head = (Counter(text.split(b"\n")) for text in versions)
-    if all(head[line] >= count for line, count in fork.items() - base.items()):
+    if texts.is_sum:
         return Counter()
-    fork, base, upstream, head = map(_count, versions)
+    fork, base, upstream, head = map(_count, (texts.fork, texts.base, texts.upstream, texts.merged))
     missing = (fork - base) & (fork - (base - upstream) - head)
     return Counter({line: count for line, count in missing.items() if _WORDY.search(line)})
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ifubot.checks.candidate import Candidate
+from ifubot.checks.candidate import Candidate, bare_lines
 from ifubot.checks.snapshot import Tracked, Trees
 from ifubot.checks.source import language_of, shown
 from ifubot.model import Finding
@@ -31,7 +31,7 @@ def review(trees: Trees) -> Iterator[Finding]:
             scores = Counter({path: len(around & lines) for path, lines in arrivals.items()})
             for path, score in scores.most_common(1):
                 if score >= max(_MIN_LINES, len(around) / 2):
-                    there = set(map(bytes.strip, trees.head.read([path]).get(path, b"").split(b"\n")))
+                    there = set(bare_lines(trees.head.read([path]).get(path, b"")))
                     if not work or not there.issuperset(work):
                         found.setdefault(path, next((line for line in work if line not in there), b""))
         for path, line in found.items():
@@ -46,8 +46,8 @@ def _may_be_split(file: Tracked, texts: Candidate) -> bool:
 
 def _vacated(texts: Candidate) -> Iterator[tuple[set[bytes], list[bytes]]]:
     """For each fork edit whose surroundings left upstream's file: those, and the lines that the fork wrote."""
-    base, fork = texts.lines["base"], texts.lines["fork"]
-    stayed = set(texts.lines["upstream"])
+    base, fork = bare_lines(texts.base), bare_lines(texts.fork)
+    stayed = set(bare_lines(texts.upstream))
     for edit in edits(base, fork):
         around = _telling(base[max(edit.start - _REACH, 0) : edit.end + _REACH])
         if len(left := around - stayed) >= max(_MIN_LINES, len(around) / 2):
@@ -67,5 +67,5 @@ def _arrivals(trees: Trees, file: Tracked) -> dict[str, set[bytes]]:
         if change.path != file.path and language_of(change.path) == language_of(file.origin)
     ]
     blobs = trees.blobs({entry for change in changes for entry in (change.old, change.new)})
-    lines = {entry: set(map(bytes.strip, text.split(b"\n"))) for entry, text in blobs.items()}
+    lines = {entry: set(bare_lines(text)) for entry, text in blobs.items()}
     return {change.path: lines.get(change.new, set()) - lines.get(change.old, set()) for change in changes}

@@ -4,6 +4,8 @@ import ast
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ifubot.checks.candidate import Candidate
+from ifubot.checks.python_syntax import bindings
 from ifubot.checks.source import Problem, Source
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -14,6 +16,16 @@ class _Binding(NamedTuple):
     name: str
     position: int  # in its block
     node: ast.stmt
+
+
+def may_bind_twice(candidate: Candidate) -> bool:
+    """A name can only be doubled anew if the file binds it more often than either parent does."""
+    if any(word in candidate.merged for word in (b"Enum", b"Flag", b"__all__")):
+        return True
+    names = {name for _, name in bindings(b"\n".join(candidate.beyond_upstream))}
+    return candidate.has_seam or bool(
+        names and names & {name for _, name in bindings(b"\n".join(candidate.beyond_fork))}
+    )
 
 
 def find(source: Source) -> Iterator[Problem]:

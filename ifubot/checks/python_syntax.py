@@ -1,8 +1,27 @@
 """Python that its own parser refuses."""
 
+import re
 from collections.abc import Iterator
 
+from ifubot.checks.candidate import Candidate
 from ifubot.checks.source import Problem, Source, shown
+from ifubot.text.diff import words
+
+_BINDING = re.compile(
+    rb"\n([ \t]*+)(?:(?:async def|def|class) +(\w+)|(\w++) *[:=]"
+    rb"|(?:from \S+ )?import (.*)|([\w, ]++)\)?[ \r]*+(?:#|$))",
+    re.MULTILINE,
+)
+
+
+def bindings(text: bytes) -> set[tuple[bytes, bytes]]:
+    """Without parsing: every name that these lines might bind, with its indentation."""
+    return {(indent, word) for indent, *names in _BINDING.findall(b"\n" + text) for word in words(b" ".join(names))}
+
+
+def needs_parser(candidate: Candidate) -> bool:
+    """Ruff parses every file. Python's own parser is stricter only about what it finds in neighbouring lines."""
+    return candidate.has_seam or b"\t" in candidate.merged
 
 
 def find(source: Source) -> Iterator[Problem]:

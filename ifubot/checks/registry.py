@@ -38,8 +38,8 @@ def _each(find: Callable[[Source], Iterable[Problem]]) -> FindAll:
 _BLOCK_LANGUAGES = ("c++", "braces", "cmake", "shell")
 CHECKS = (
     Check((), _each(markers.find)),
-    Check(("python",), _each(python_syntax.find)),
-    Check(("python",), _each(python_doubles.find)),
+    Check(("python",), _each(python_syntax.find), python_syntax.needs_parser),
+    Check(("python",), _each(python_doubles.find), python_doubles.may_bind_twice),
     Check(("python",), python_names.find_all),
     Check(("python",), _each(hipify_keys.find)),
     Check(("requirements",), _each(requirements.find)),
@@ -48,10 +48,10 @@ CHECKS = (
     Check(("yaml",), _each(yaml_data.find_doubled_items)),
     Check(("json",), _each(json_data.find)),
     Check(("toml",), _each(toml_data.find)),
-    Check(_BLOCK_LANGUAGES, _each(balance.find_blocks)),
-    Check(_BLOCK_LANGUAGES, _each(balance.find_brackets)),
+    Check(_BLOCK_LANGUAGES, _each(balance.find_blocks), balance.may_cross),
+    Check(_BLOCK_LANGUAGES, _each(balance.find_brackets), lambda candidate: not candidate.is_sum),
     Check(("cmake", "shell"), _each(script_doubles.find)),
     Check(("c++",), _each(cpp_doubles.find_directives)),
-    Check(("c++", "braces"), _each(cpp_doubles.find_enums)),
+    Check(("c++", "braces"), _each(cpp_doubles.find_enums), lambda candidate: b"enum" in candidate.merged),
     Check(("c++",), _each(cpp_grammar.find), cpp_grammar.sides_meet),
 )

@@ -2,7 +2,6 @@
 
 import ast
 import codecs
-import posixpath
 import re
 import warnings
 from dataclasses import dataclass
@@ -59,12 +58,11 @@ def shown(text: bytes) -> str:
     return words if len(words) <= 100 else f"{words[:99]}…"
 
 
-@lru_cache(maxsize=4096)
 def language_of(path: str) -> str:
-    name = posixpath.basename(path).lower()
+    name = path.rpartition("/")[2].lower()
     if name.endswith(".txt") and name != "cmakelists.txt" and _REQUIREMENTS.search(path.lower()):
         return "requirements"
-    return "cmake" if name == "cmakelists.txt" else _LANGUAGES.get(posixpath.splitext(name)[1], "text")
+    return "cmake" if name == "cmakelists.txt" else _LANGUAGES.get(name[name.rfind(".") :], "text")
 
 
 @dataclass(frozen=True)

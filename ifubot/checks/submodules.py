@@ -10,7 +10,9 @@ from ifubot.model import Finding
 def review(trees: Trees) -> Iterator[Finding]:
     for file in trees.files:
         head, _, fork, upstream = file.entries
-        if not (head and head.is_submodule) or head == fork:
+        if not (head and head.is_submodule):
+            continue
+        if head == fork and (file.conflict or trees.merged.plan.policy.kept(file.path)):  # held there on purpose
             continue
         for owner, pin in (("the fork's", fork), ("upstream's", upstream)):
             if not (pin and pin.is_submodule) or pin == head:
