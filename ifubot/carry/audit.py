@@ -1,13 +1,13 @@
 """What one IFU changes in the ledger. Reads only the files and commits that the merged range can have affected."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ifubot.carry.ledger import Carriage, judge
-from ifubot.carry.survival import Footprints, surviving
+from ifubot.carry.survival import Footprints, of_diff, surviving
 from ifubot.carry.twins import Twins
 from ifubot.carry.undone import reverted_ifus, reverted_upstream_commit, reverts_in_force
 from ifubot.conflicts.sides import Sides
-from ifubot.git.apply import diff_size
+from ifubot.git.apply import LineDiff, changed_lines
 from ifubot.model import Change, Commit, Finding, Table
 from ifubot.review import Merged, Remarks
 
@@ -24,7 +24,10 @@ def review(merged: Merged) -> Remarks:
     yield from reverted_ifus(sides, history, reverts)
     own = {commit.id[:7] for commit in history}
     targets = {revert.id: target for revert in reverts if (target := reverted_upstream_commit(revert, own))}
-    carriages, had = _affected(sides, before, after, targets)
+    diffs = changed_lines(repo, sides.base, sides.fork, before) | changed_lines(
+        repo, sides.upstream, merged.head, after
+    )
+    carriages, had = _affected(sides, before, after, diffs, targets)
     yield from _kept_landings(sides, carriages)
     rows = [
         (
@@ -37,7 +40,7 @@ def review(merged: Merged) -> Remarks:
             c.evidence,
         )
         for c in carriages
-        if c.upstream or (c.state == "overwritten" and had[c.commit.id])
+        if (c.upstream or (c.state == "overwritten" and had[c.commit.id]))
     ]
     columns = ("commit", "subject", "state", "lines_before", "lines_after", "upstream_commit", "evidence")
     yield Table("ledger", "Fork commits that this IFU changes", columns, rows)
@@ -47,19 +50,24 @@ def review(merged: Merged) -> Remarks:
         if c.commit.id in targets and c.surviving
     ]
     yield Table("reverts", "Reverts still in force", ("commit", "subject", "upstream_commit"), in_force)
-    sizes = [("before", *diff_size(repo, sides.base, sides.fork, before))]
-    sizes.append(("after", *diff_size(repo, sides.upstream, merged.head, after)))
+    sizes = [
+        (when, len(changes), *(sum(len(diffs[c][side]) for c in changes if c in diffs) for side in (1, 0)))
+        for when, changes in (("before", before), ("after", after))
+    ]
     yield Table("fork_diff", "The fork's diff against upstream", ("when", "files", "added", "removed"), sizes)
 
 
 def _affected(
-    sides: Sides, before: Sequence[Change], after: Sequence[Change], reverts: Collection[str]
+    sides: Sides,
+    before: Sequence[Change],
+    after: Sequence[Change],
+    diffs: Mapping[Change, LineDiff],
+    reverts: Collection[str],
 ) -> tuple[list[Carriage], dict[str, int]]:
     """The new state of each fork commit that may have one, and how many of its lines survived until now."""
-    prints, unchanged = Footprints(sides.repo), set(before) & set(after)
-    was, now = ([change for change in changes if change not in unchanged] for changes in (before, after))
-    prints.load([*was, *now])
-    shrunk = {line[0] for line in prints.of(was).lines - prints.of(now).lines}
+    prints = Footprints(sides.repo)
+    was, now = of_diff(prints, before, diffs), of_diff(prints, after, diffs)
+    shrunk = {line[0] for line in was.lines - now.lines}
     undone = [commit for commit in sides.upstream_commits if commit.id in sides.landings.undone]
     undone_paths = {_paths(commit) for commit in undone}
     commits = [
@@ -75,11 +83,8 @@ def _affected(
     ]
     if not commits:
         return [], {}
-    paths = {path for commit in commits for path in _paths(commit)}
-    steady = [change for change in before if change in unchanged and change.path in paths]
-    twins = Twins(prints, sides.landings, lambda _: sides.upstream_commits)
-    carriages = judge(sides.fork_commits, commits, twins, prints.of([*now, *steady]))
-    had = surviving(commits, {commit.id: prints.of(commit.changes) for commit in commits}, prints.of([*was, *steady]))
+    carriages = judge(sides.fork_commits, commits, Twins(prints, sides.landings, sides.upstream_commits), now)
+    had = surviving(commits, {commit.id: prints.of(commit.changes) for commit in commits}, was)
     return carriages, {commit: lines.total() for commit, lines in had.items()}
 
 

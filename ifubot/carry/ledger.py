@@ -62,9 +62,9 @@ def ledger(repo: Repository, fork: str, upstream: str, merged: str | None = None
         return []
     starts = {parent for commit in sides.fork_commits for parent in commit.parents} - own
     since = min(start.committer.time for start in repo.log("--no-walk", *starts)) - _LOOK_BACK
-    window = ("--topo-order", "--no-merges", f"--max-age={max(since, 0)}", upstream)
+    history = repo.log("--topo-order", "--no-merges", f"--max-age={max(since, 0)}", upstream, changes=True)
     prints = Footprints(repo)
-    twins = Twins(prints, Landings(repo.log(*window)), lambda paths: repo.log(*window, paths=paths, changes=True))
+    twins = Twins(prints, Landings(history), history)
     later = set(repo.git.text("rev-list", upstream, f"^{merged or fork}", f"^{fork}").split())
     return judge(sides.fork_commits, commits, twins, prints.of(changes), later)
 
@@ -78,7 +78,7 @@ def judge(
     lines = surviving(commits, footprints, standing)
     recorded = {commit.id: sign for commit in commits if (sign := _recorded(commit, footprints[commit.id]))}
     ties = twins.find([commit for commit in commits if commit.id not in recorded])
-    follow_ups, undone = _follow_ups(history), Landings(history).reverted
+    follow_ups, undone = _follow_ups(history), Landings([c for c in history if c.changes]).reverted
 
     def carriage(commit: Commit) -> Carriage:
         own = lines[commit.id]

@@ -18,7 +18,7 @@ from ifubot.trailers import read_trailers
 @dataclass
 class Lifted:
     start: str  # the fork's tip, or a child of it without the patches
-    names: set[str] = field(default_factory=set)
+    paths: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of each patch that was lifted
     known: dict[str, Delta] = field(default_factory=dict)  # how each lay, unless its file has been edited since
     stuck: dict[str, MismatchError] = field(default_factory=dict)
 
@@ -53,7 +53,7 @@ def lift(sides: Sides, series: Sequence[Carried], leave: Collection[str]) -> Lif
             held = read_files(repo, lifted.start, list(edits))
             if current:
                 lifted.known[carried.name] = {path: (file, held[path]) for path, file in edits.items()}
-            lifted.names.add(carried.name)
+            lifted.paths[carried.name] = tuple(edits)
             lifted.start = repo.commit_tree(write_files(repo, lifted.start, edits), [sides.fork], "Lift patches")
     return lifted
 

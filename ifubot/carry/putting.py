@@ -9,8 +9,11 @@ from ifubot.carry.lifting import Lifted, is_current, lift, patch_commits, undo_c
 from ifubot.carry.one_offs import unsettled_paths
 from ifubot.carry.series import Carried, load_series, not_due
 from ifubot.carry.trees import Target, delta_of, fit, read_files, write_files
+from ifubot.conflicts.sides import Sides
+from ifubot.git import Repository
 from ifubot.merging import Plan, merge_sides
 from ifubot.model import Merge, PatchOutcome
+from ifubot.policy import Policy
 from ifubot.trailers import read_trailers, with_trailers
 
 _UNLIFTED = "Its files were merged with the patch in them."
@@ -58,8 +61,9 @@ def _put_back(
                 head = outcomes[-1].commit or head
             except MismatchError as error:
                 outcomes.append(_failure(carried, error))
-                if name in lifted.names:
+                if name in lifted.paths:
                     failures[name] = error
+    outcomes = [replace(o, paths=tuple(dict.fromkeys((*o.paths, *lifted.paths.get(o.name, ()))))) for o in outcomes]
     return head, outcomes, failures
 
 
@@ -84,8 +88,8 @@ def _failure(carried: Carried, error: MismatchError, preface: str = "") -> Patch
 
 
 def _dropped(plan: Plan, outcome: PatchOutcome, carried: Carried, lifted: Lifted, head: str) -> PatchOutcome:
-    if carried.name in lifted.names:
-        return replace(outcome, detail=f"{outcome.detail} This merge takes it out.", paths=tuple(carried.patch.paths))
+    if carried.name in lifted.paths:
+        return replace(outcome, detail=f"{outcome.detail} This merge takes it out.")
     if (stuck := lifted.stuck.get(carried.name)) and _shows(plan, carried, head, any_part=True):
         preface = f"{outcome.detail} It could not be lifted, so take it out by hand. {_UNLIFTED} "
         return _failure(carried, stuck, preface)
@@ -117,6 +121,27 @@ def _shows(plan: Plan, carried: Carried, head: str, any_part: bool = False) -> b
         shows_in(diff, target.files[diff.path], upstream[target.renamed.get(diff.path, diff.path)])
         for diff in carried.patch.diffs
     )
+
+
+def series_on(
+    repo: Repository, policy: Policy, commit: str, rocm: str | None = None, upstream: str | None = None
+) -> list[PatchOutcome]:
+    """What applying each of the fork's patches in turn to a commit would come to."""
+    series = [carried for carried in load_series(policy) if carried.entry.target == "fork"]
+    dropped, outcomes = not_due(repo, series, upstream, rocm or policy.settings.rocm.target), []
+    lifted = lift(Sides(repo, commit, upstream), series, ()) if upstream else Lifted(commit)
+    head = lifted.start
+    for carried in series:
+        try:
+            found = None if carried.name in dropped else fit(repo, carried.patch, head, lifted.known.get(carried.name))
+        except MismatchError as error:
+            outcomes.append(_failure(carried, error))
+            continue
+        if found and found.edits:
+            head = repo.commit_tree(write_files(repo, head, found.edits), [head], carried.message)
+        status = "already-present" if carried.name in lifted.paths or not found else found.status
+        outcomes.append(PatchOutcome(carried.name, status) if found else dropped[carried.name])
+    return outcomes
 
 
 def series_at(plan: Plan, head: str) -> list[PatchOutcome]:

@@ -40,9 +40,13 @@ def load_series(policy: Policy) -> list[Carried]:
     return list(series.values())
 
 
+def rocm_version(text: str) -> str:
+    if version := re.fullmatch(r"(?:rocm[- ]?|v)?([0-9]{1,9}(?:\.[0-9]{1,9}){0,2})", text.strip().lower()):
+        return version[1]
+    raise InputError(f"--rocm '{text}' is not a version. Write it as 6.4 or 7.0.2.")
+
+
 def _numbers(version: str) -> list[int]:
-    if not re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9}){0,2}", version.strip()):
-        raise InputError(f"'{version}' is no ROCm version. Write it like 6.4 or 7.0.2.")
     return [int(number) for number in version.split(".")]
 
 
@@ -59,7 +63,9 @@ def out_of_range(carried: Carried, rocm: str | None) -> PatchOutcome | None:
     versions = carried.entry.when.rocm
     if rocm is None or in_range(rocm, versions):
         return None
-    return PatchOutcome(carried.name, "out-of-range", f"It is for ROCm {versions}, not {rocm}.")
+    return PatchOutcome(
+        carried.name, "out-of-range", f"It is for ROCm {versions}, not {rocm}.", paths=tuple(carried.patch.paths)
+    )
 
 
 def not_due(
@@ -68,8 +74,11 @@ def not_due(
     """The patches that must stay out of a tree that holds this upstream commit."""
     outcomes = {carried.name: outcome for carried in series if (outcome := out_of_range(carried, rocm))}
     waiting = [carried for carried in series if carried.name not in outcomes]
-    for name, landing in (_retirements(repo, waiting, upstream) if upstream else {}).items():
-        outcomes[name] = PatchOutcome(name, "retired", f"Upstream has {landing.id[:12]} ({landing.subject}).")
+    landings = _retirements(repo, waiting, upstream) if upstream else {}
+    for carried in waiting:
+        if landing := landings.get(carried.name):
+            detail = f"Upstream has {landing.id[:12]} ({landing.subject})."
+            outcomes[carried.name] = PatchOutcome(carried.name, "retired", detail, paths=tuple(carried.patch.paths))
     return outcomes
 
 

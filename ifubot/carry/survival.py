@@ -7,12 +7,15 @@ from dataclasses import dataclass, field
 from posixpath import basename
 
 from ifubot.git import Repository
+from ifubot.git.apply import LineDiff
 from ifubot.model import Change, Commit, Entry
 
 Line = tuple[str, bool, bytes]  # its path, whether it is added, and its text without indentation
 _TELLING = re.compile(rb"[\w\x80-\xff]|^(?:<{7}|>{7})")
 _LAYOUT = b""  # stands for a change of mode, spacing, order or brackets alone
 _DISTINCTIVE = 20  # a line this long is recognised in another file
+_BLOCK = 1024
+_FEW = 50  # lines, for which searching a file beats splitting it
 _BATCH = 200  # pairs of files in memory at once
 
 
@@ -42,7 +45,7 @@ class Footprints:
                 if before is None or after is None or b"\0" in before[:8000] + after[:8000]:
                     self._pairs[old, new] = [(new.oid.encode() if new else b"\0", 1, False)]
                 else:
-                    self._pairs[old, new] = _difference(before, after) or [(_LAYOUT, 1, False)]
+                    self._pairs[old, new] = _difference(before, after)
 
     def of(self, changes: Sequence[Change]) -> Footprint:
         self.load(changes)
@@ -57,12 +60,41 @@ class Footprints:
 
 
 def _difference(before: bytes, after: bytes) -> list[tuple[bytes, int, bool]]:
-    had, has = Counter(before.split(b"\n")), Counter(after.split(b"\n"))
+    start = before.rfind(b"\n", 0, _shared(before, after)) + 1
+    tail = _shared(before[start:][::-1], after[start:][::-1])
+    end = before.find(b"\n", len(before) - tail)
+    tail = len(before) - end if end >= 0 else 0
+    gains = _gains(*(text[start : len(text) - tail].split(b"\n") for text in (before, after)))
+    added = [text for text, gain in gains if gain > 0]
+    old = before if len(added) < _FEW else set(map(bytes.strip, before.split(b"\n")))
+    return [(text, gain, gain > 0 and text not in old) for text, gain in gains]
+
+
+def _shared(one: bytes, other: bytes) -> int:
+    """The length of the common start, to the nearest block."""
+    blocks = range(0, min(len(one), len(other)), _BLOCK)
+    return next((at for at in blocks if one[at : at + _BLOCK] != other[at : at + _BLOCK]), blocks[-1] if blocks else 0)
+
+
+def _gains(removed: Iterable[bytes], added: Iterable[bytes]) -> list[tuple[bytes, int]]:
+    had, has = Counter(removed), Counter(added)
     gains: Counter[bytes] = Counter()
     for line in {line for line, _ in had.items() ^ has.items()}:
         gains[line.strip()] += has[line] - had[line]
-    old = {line.strip() for line in had} if any(gain > 0 for gain in gains.values()) else set()
-    return sorted((text, gain, text not in old) for text, gain in gains.items() if gain and _TELLING.search(text))
+    return sorted((text, gain) for text, gain in gains.items() if gain and _TELLING.search(text)) or [(_LAYOUT, 1)]
+
+
+def of_diff(prints: Footprints, changes: Sequence[Change], diffs: Mapping[Change, LineDiff]) -> Footprint:
+    """As `prints.of`, where git has compared the files already."""
+    footprint = prints.of([change for change in changes if change not in diffs or _is_link(change)])
+    for change in changes:
+        for text, gain in _gains(*diffs[change]) if change in diffs and not _is_link(change) else ():
+            footprint.lines[change.path, gain > 0, text] = abs(gain)
+    return footprint
+
+
+def _is_link(change: Change) -> bool:
+    return any(entry and entry.is_submodule for entry in (change.old, change.new))
 
 
 def _cancel_renames(footprint: Footprint, changes: Sequence[Change]) -> None:

@@ -1,7 +1,7 @@
 """Find the upstream commit that holds a fork commit's change: by message, by equal patch, or by its lines."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ifubot.carry.survival import Footprints
@@ -19,7 +19,7 @@ Versions = Mapping[str, list[tuple[Commit, Change]]]  # upstream's changes to ea
 class Twins:
     prints: Footprints
     landings: Landings
-    history: Callable[[Collection[str]], Sequence[Commit]]  # upstream's commits, with their changes to these paths
+    history: Sequence[Commit]  # upstream's, newest first, with their changes
 
     def find(self, commits: Sequence[Commit]) -> dict[str, Tie]:
         told = {commit.id: self.landings.ties(commit) for commit in commits}
@@ -27,9 +27,11 @@ class Twins:
         if not (rest := [commit for commit in commits if commit.id not in found and commit.changes]):
             return found
         versions: dict[str, list[tuple[Commit, Change]]] = defaultdict(list)
-        for other in reversed(self.history({change.path for commit in rest for change in commit.changes})):
+        paths = {change.path for commit in rest for change in commit.changes}
+        for other in reversed(self.history):
             for change in other.changes:
-                versions[change.path].append((other, change))
+                if change.path in paths:
+                    versions[change.path].append((other, change))
         found |= self._by_patch(rest, versions, told)
         return found | self._by_lines([commit for commit in rest if commit.id not in found], versions)
 

@@ -1,14 +1,21 @@
 """What carrying a change needs from git: diffs, three-way merges of one file, and binary patches."""
 
+import re
 import tempfile
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from ifubot.errors import ExternalError
 from ifubot.git.process import Git
 from ifubot.git.repository import Repository
 from ifubot.model import Change
+
+
+class LineDiff(NamedTuple):
+    removed: list[bytes]
+    added: list[bytes]
 
 
 def diff(repo: Repository, old: str, new: str) -> bytes:
@@ -53,13 +60,19 @@ def patch_binary(content: bytes, section: bytes, reverse: bool) -> bytes | None:
         return file.read_bytes() if file.exists() else b""
 
 
-def diff_size(repo: Repository, old: str, new: str, changes: Sequence[Change]) -> tuple[int, int | None, int | None]:
-    """The files, added lines and removed lines of these changes. No lines where a filtered clone lacks a blob."""
+def changed_lines(repo: Repository, old: str, new: str, changes: Sequence[Change]) -> dict[Change, LineDiff]:
+    """The lines that each of these changes between two commits removes and adds. Leaves out what is not text."""
     _prefetch(repo, changes)
-    done = repo.git.attempt("diff-tree", "-r", "-M", "--numstat", old, new)
-    rows = [row.split(b"\t") for row in done.out.splitlines() if row[:1].isdigit()]
-    added, removed = (None if done.status else sum(int(row[column]) for row in rows) for column in (0, 1))
-    return len(changes), added, removed
+    done = repo.git.attempt("diff-tree", "-p", "-M", "-U0", "--full-index", old, new)  # a blob may be missing
+    found = {}
+    for section in done.out.split(b"\ndiff --git "):
+        header, _, hunks = section.partition(b"\n@@ ")
+        if hunks and (ids := re.search(rb"\nindex (\w+)\.\.(\w+)", header)):
+            rows = hunks.split(b"\n")[1:]
+            removed, added = ([row[1:] for row in rows if row[:1] == sign] for sign in (b"-", b"+"))
+            found[tuple(oid.decode() if oid.strip(b"0") else None for oid in ids.groups())] = LineDiff(removed, added)
+    keys = {change: (change.old and change.old.oid, change.new and change.new.oid) for change in changes}
+    return {change: found[key] for change, key in keys.items() if key in found}
 
 
 def _prefetch(repo: Repository, changes: Sequence[Change]) -> None:
