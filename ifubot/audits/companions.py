@@ -95,12 +95,13 @@ def _spelled(name: str, code: str, words: set[str]) -> bool:
 
 
 def _by_hand(used: Iterable[Shift], code: str, words: set[str]) -> set[str]:
-    """Where a key left a library, any name of that library counts; otherwise only the old target itself."""
+    """Of retargeted keys. Where one left a library, any name of that library counts; else only the old target."""
     names, libraries = set(), set()
     for shift in used:
-        for old in set(shift.old) - {*shift.new, shift.key}:
-            names |= {old} if _spelled(old, code, words) else set()
-            if shift.new and library(old) not in map(library, (*shift.new, shift.key, "hip")):
+        for old in shift.lost - {shift.key} if shift.gained else ():
+            if _spelled(old, code, words):
+                names.add(old)
+            if library(old) not in map(library, (*shift.gained, shift.key, "hip")):
                 libraries.add(library(old))
     own = {name for name in libraries if name.startswith(("roc", "hip", "miopen", "rccl"))}
     return names | {word for word in words if own and library(word) in own}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ifubot.audits import companions, drift
+from ifubot.audits import companions, drift_tables
 from ifubot.cli.options import json_option, repo_option
 from ifubot.cli.output import progress, show_tables
 from ifubot.errors import IfubotError, InputError
@@ -29,7 +29,7 @@ def command(directory: Path, old: str, new: str, against: tuple[str, ...], every
         before, after = _files(repo, old), _files(repo, new)
     shared = sorted(before.keys() & after.keys())
     pairs = [(path, path) for path in shared] or [(min(before, key=len), min(after, key=len))]
-    compared = (drift.compare((f"{a} at {old}", before[a]), (f"{b} at {new}", after[b])) for a, b in pairs)
+    compared = (drift_tables.compare((f"{a} at {old}", before[a]), (f"{b} at {new}", after[b])) for a, b in pairs)
     found = list(dict.fromkeys(shift for some in compared for shift in some))
     risks = {}
     for given in against:
@@ -37,11 +37,13 @@ def command(directory: Path, old: str, new: str, against: tuple[str, ...], every
         progress(f"Searching {name}")
         try:
             with companions.opened(_companion(given)) as (repo, commit):
-                risks[name] = companions.risks(repo, commit, [shift for shift in found if shift.old])
+                risks[name] = companions.risks(repo, commit, [shift for shift in found if shift.endangers])
         except IfubotError as error:
             raise type(error)(f"--against {name}: {str(error).replace('--repo', '--against')}") from None
-    summary = replace(drift.summary(found), note="" if found else "No mapping was added, removed or retargeted.")
-    show_tables([summary, *(drift.listings(found) if every_key or as_json else ()), drift.at_risk(risks)], as_json)
+    summary = replace(drift_tables.summary(found), note="" if found else "No mapping was added, removed or retargeted.")
+    show_tables(
+        [summary, *(drift_tables.listings(found) if every_key or as_json else ()), drift_tables.at_risk(risks)], as_json
+    )
     return int(any(risk.by_hand for some in risks.values() for risk in some))
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ifubot.audits.guards import survey
+from ifubot.audits.guard_survey import survey
 from ifubot.cli.options import json_option, policy_option, repo_option
 from ifubot.cli.output import show_tables
 from ifubot.errors import InputError

@@ -115,7 +115,7 @@ def _table(text: bytes, opening: re.Match[bytes], line: int) -> tuple[MappingTab
     at = _end(_LINE_END, text, opening.end())
     head = text[opening.start() : at]
     line += head.count(b"\n")
-    entries = []
+    entries: list[Mapping] = []
     while True:
         start = _end(_LEAD, text, at)
         lead = text[at:start]

@@ -5,13 +5,22 @@ from typing import NamedTuple
 
 from ifubot.formats.hipify import Mappings
 
-_LIBRARY = re.compile(r"[A-Z]+\d*(?![a-z])|[A-Za-z][a-z]*\d*")
+_LIBRARY = re.compile(r"[A-Z]*[a-z]+\d*|[A-Z]+\d*")
 
 
 class Shift(NamedTuple):
     key: str
     old: tuple[str, ...]  # a key may have a target in each of several tables, or one for each ROCm version
     new: tuple[str, ...]
+    endangers: bool  # extensions saw the old mapping: it existed, and was not for Caffe2 alone
+
+    @property
+    def lost(self) -> set[str]:
+        return set(self.old) - set(self.new)
+
+    @property
+    def gained(self) -> set[str]:
+        return set(self.new) - set(self.old)
 
     @property
     def change(self) -> str:
@@ -20,8 +29,9 @@ class Shift(NamedTuple):
 
 def shifts(old: Mappings, new: Mappings) -> list[Shift]:
     before, after = _targets(old), _targets(new)
-    every = (Shift(key, before.get(key, ()), after.get(key, ())) for key in sorted(before.keys() | after.keys()))
-    return [shift for shift in every if shift.old != shift.new]
+    seen = {entry.key for table in old.tables for entry in table.entries if "API_CAFFE2" not in entry.tags}
+    keys = sorted(key for key in before.keys() | after.keys() if before.get(key) != after.get(key))
+    return [Shift(key, before.get(key, ()), after.get(key, ()), key in seen) for key in keys]
 
 
 def library(name: str) -> str:

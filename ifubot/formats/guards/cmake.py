@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ifubot.formats.guards import condition as logic
-from ifubot.formats.guards.condition import Condition, Spelling, Test
+from ifubot.formats.guards.condition import Condition, Spelling
 from ifubot.formats.guards.guard import Guard, Keyword, Language, blank, line_finder, with_blocks
 
 _SPELLING = Spelling("AND", "OR", "NOT ", "TRUE", "FALSE")
@@ -13,20 +13,12 @@ _COMMAND = re.compile(r"^[ \t]*+(if|elseif|else|endif)[ \t]*+\(", re.MULTILINE |
 _ROLES = {"elseif": "elif", "endif": "end"}
 _OPERATORS = {"LESS": "<", "LESS_EQUAL": "<=", "GREATER": ">", "GREATER_EQUAL": ">=", "EQUAL": "=="}
 _COMPARISON = re.compile(r"(\S+) (VERSION_|STR(?=EQUAL))?(LESS|GREATER|EQUAL|LESS_EQUAL|GREATER_EQUAL) (\S+)")
-_NAME = re.compile(r"(?:ROCM|HIP|TORCH_HIP)_VERSION(?:_DEV)?(?:_INT|_MAJOR|_MINOR|_PATCH)?", re.IGNORECASE)
-_VALUE = re.compile(r"\d{1,12}(\.\d{1,9}){0,2}")
 
 
 def _leaf(text: str) -> Condition:
     if not (found := _COMPARISON.fullmatch(text)):
         return text
-    name, value, operator = found[1].strip('"${}'), found[4].strip('"${}'), _OPERATORS[found[3]]
-    if _NAME.fullmatch(value):
-        name, value, operator = value, name, logic.MIRRORED[operator]
-    if not (_NAME.fullmatch(name) and _VALUE.fullmatch(value)):
-        return text
-    whole = value.isdigit() and (len(value) > 2 or name.upper().endswith(("MAJOR", "MINOR", "PATCH")))
-    return Test(text, logic.scale_of(name), operator, logic.decode(name, int(value)) if whole else logic.dotted(value))
+    return logic.comparison(text, found[1].strip('"${}'), _OPERATORS[found[3]], found[4].strip('"${}'))
 
 
 def _find(text: str) -> Iterator[Guard]:

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 Number = tuple[int, ...]
 Scale = Literal["rocm", "hip"]
 MAX_DEPTH = 40  # of brackets; anything deeper is one opaque term
+_VARIABLE = re.compile(r"(?i)ROCM_INT|(ROCM|HIP|TORCH_HIP)_VERSION(_DEV)?(_INT|_MAJOR|_MINOR|_PATCH)?")
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 
 
@@ -85,6 +86,15 @@ def decode(name: str, value: int) -> Number:
     if "TORCH" in name or value < 10_000:  # before ROCm 4.2, HIP_VERSION was written this way too
         return divmod(value, 100)
     return value // 10**7, value // 10**5 % 100, value % 10**5
+
+
+def comparison(text: str, left: str, operator: str, right: str) -> Condition:
+    """A test, if one operand is a version's variable and the other a number; otherwise just the text."""
+    for name, sign, value in ((left, operator, right), (right, MIRRORED[operator], left)):
+        if _VARIABLE.fullmatch(name) and re.fullmatch(r"[0-9]{1,12}(\.[0-9]{1,9}){0,2}", value):
+            encoded = value.isdigit() and (len(value) > 2 or name.upper().endswith(("MAJOR", "MINOR", "PATCH")))
+            return Test(text, scale_of(name), sign, decode(name, int(value)) if encoded else dotted(value))
+    return text
 
 
 def scale_of(name: str) -> Scale:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ifubot.formats.guards import condition as logic
-from ifubot.formats.guards.condition import Condition, Spelling, Test
+from ifubot.formats.guards.condition import Condition, Spelling
 from ifubot.formats.guards.guard import Guard, Keyword, Language, blank, line_finder, with_blocks
 
 _COMMANDS = Spelling("&&", "||", "! ", "true", "false", "{{ {}; }}", ranked=False)
@@ -16,8 +16,6 @@ _BRACKETS = re.compile(r"(\[\[?|\(\()((?:(?!\[\[|\(\().){1,2000}?)(\s\]\]?|\)\)(
 _OPERATORS = {"-lt": "<", "-le": "<=", "-gt": ">", "-ge": ">=", "-eq": "==", "-ne": "!=", "=": "=="}
 _COMPARISON = re.compile(r"(.+?)(?: (-[lg][te]|-eq|-ne|=) | ?([<>]=?|[=!]=) ?)(.+)")
 _OPERAND = re.compile(r"(?:\$\( ?\w+ |`\w+ )?\$?\{?(\w+|[\d.]+)\}? ?[)`]?")
-_NAME = re.compile(r"ROCM_INT|(?:ROCM|HIP)_VERSION(?:_INT|_MAJOR|_MINOR|_PATCH)?", re.IGNORECASE)
-_VALUE = re.compile(r"\d{1,12}(\.\d{1,9}){0,2}")
 
 
 def _comparison(text: str, written: str) -> Condition:
@@ -26,15 +24,8 @@ def _comparison(text: str, written: str) -> Condition:
     left, right = (_OPERAND.fullmatch(side) for side in found.group(1, 4))
     if not (left and right):
         return written
-    name, value, operator = left[1], right[1], found[2] or found[3]
-    operator = _OPERATORS.get(operator, operator)
-    if _NAME.fullmatch(value):
-        name, value, operator = value, name, logic.MIRRORED[operator]
-    if not (_NAME.fullmatch(name) and _VALUE.fullmatch(value)):
-        return written
-    whole = value.isdigit() and (len(value) > 2 or name.upper().endswith(("MAJOR", "MINOR", "PATCH")))
-    bound = logic.decode(name, int(value)) if whole else logic.dotted(value)
-    return Test(written, logic.scale_of(name), operator, bound)
+    operator = found[2] or found[3]
+    return logic.comparison(written, left[1], _OPERATORS.get(operator, operator), right[1])
 
 
 def _command(text: str) -> Condition:

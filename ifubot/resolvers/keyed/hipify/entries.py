@@ -30,8 +30,8 @@ class Judge:
         old, own, new = versions.base.all.get(place), versions.fork.all.get(place), versions.upstream.all.get(there)
         if (not own and not new) or (own and new and own.text == new.text) or place.key == b"":
             return None
-        texts = (versions.reshape(version, place, table) for version in (versions.base, versions.fork))
-        hunk = Hunk(*texts, versions.whole(new) if new else b"")  # type: ignore[call-arg, misc]
+        was, now = (versions.reshape(version, place, table) for version in (versions.base, versions.fork))
+        hunk = Hunk(was, now, versions.whole(new) if new else b"")
         if isinstance(place.key, bytes):
             if own and (old or new):
                 return None

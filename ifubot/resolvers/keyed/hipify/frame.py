@@ -1,16 +1,16 @@
 """Merge what surrounds the entries: imports, code, comments and whole tables. Each table counts as one line."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
 from ifubot.formats.hipify import MappingTable
 from ifubot.model import Hunk, Parts
-from ifubot.resolvers.keyed.hipify.entries import Judge, decided, suggested
+from ifubot.resolvers.keyed.hipify.entries import Judge, decided
+from ifubot.resolvers.keyed.hipify.outline import merge_outline
 from ifubot.resolvers.keyed.hipify.versions import Version, Versions
 from ifubot.text import markers
-from ifubot.text.diff import Edit, edits, lines, words
+from ifubot.text.diff import lines, words
 
 _CONSTANTS = re.compile(rb"^from [\w.]*constants import (?:\(([^()#]*)\)|([^()#\\\r\n]*))\r?\n", re.MULTILINE)
 _SLOT = re.compile(rb"\0(\w*)\n")  # stands for a table, or with no name for the import of constants
@@ -21,7 +21,7 @@ class Frame:
         self.versions = versions
         texts = [self._outline(version) for version in (versions.base, versions.fork, versions.upstream)]
         self.constants = self._merge_constants(texts)
-        self.parts = tuple(_merge_lines(*map(lines, texts)))
+        self.parts = tuple(merge_outline(*map(lines, texts)))
 
     def names(self) -> set[str]:
         text = markers.render((*self.parts, *filter(None, [self.constants])), markers.as_side("upstream"))
@@ -99,7 +99,8 @@ class Frame:
     def _spell_out(self, hunk: Hunk, slots: dict[bytes, Parts], judge: Judge) -> Hunk | None:
         """A hunk of the outline with its tables written in."""
         versions = self.versions
-        texts, doubts = {}, []
+        texts = {}
+        doubts: list[str] = []
         for slot in _SLOT.findall(hunk.base + hunk.fork + hunk.upstream):
             name = slot.decode()
             if slot not in slots:
@@ -142,48 +143,3 @@ class Frame:
 
 def _targets(table: MappingTable) -> dict[str, str]:
     return {entry.key: entry.target for entry in table.entries}
-
-
-def _merge_lines(base: list[bytes], fork: list[bytes], upstream: list[bytes]) -> Iterator[bytes | Hunk]:
-    """Upstream's lines, with a hunk wherever the fork changed something that upstream does not have."""
-    changes = [
-        (edit, b"".join(side[edit.new_start : edit.new_end]), side is fork)
-        for side in (fork, upstream)
-        for edit in edits(base, side)
-    ]
-    clusters: list[list[tuple[Edit, bytes, bool]]] = []
-    reach = -1
-    for change in sorted(changes, key=lambda change: change[0][:2]):
-        if change[0].start > reach:
-            clusters.append([])
-        clusters[-1].append(change)
-        reach = max(reach, change[0].end)
-    at = 0
-    for cluster in clusters:
-        start, end = cluster[0][0].start, max(edit.end for edit, _, _ in cluster)
-        own, new = ([change for change in cluster if change[2] is side] for side in (True, False))
-        hunk = Hunk(*(_apply(base, start, end, some) or b"" for some in ([], own, new)))  # type: ignore[arg-type]
-        yield b"".join(base[at:start])
-        at = end
-        if not own or hunk.fork == hunk.upstream:
-            yield hunk.upstream
-        elif not new:
-            yield decided(hunk, hunk.fork, "Only the fork changed these lines outside the tables' entries.")
-        elif (both := _apply(base, start, end, cluster)) is None:
-            yield replace(hunk, note="Both sides changed these lines outside the tables' entries.")
-        elif all(edit.start == edit.end and not re.sub(rb"\0\w+|#.*|\s", b"", text) for edit, text, _ in own):
-            yield decided(hunk, both, "The fork added a table or a comment next to upstream's change.")
-        else:
-            yield suggested(hunk, both, "The sides changed neighbouring lines outside the tables' entries.")
-    yield b"".join(base[at:])
-
-
-def _apply(base: list[bytes], start: int, end: int, changes: list[tuple[Edit, bytes, bool]]) -> bytes | None:
-    """None where two of the changes overlap."""
-    pieces = []
-    for edit, text, _ in changes:
-        if edit.start < start:
-            return None
-        pieces += [*base[start : edit.start], text]
-        start = edit.end
-    return b"".join((*pieces, *base[start:end]))

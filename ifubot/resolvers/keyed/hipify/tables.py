@@ -30,7 +30,8 @@ def carry(versions: Versions, judge: Judge) -> dict[str, Parts]:
             if place not in old or place not in items or old[place].text != items[place].text:
                 hunk = judge.settle(place, there, table)
             if place in moved and there == place and present and (not hunk or hunk.decision):
-                hunk = hunk or decided(Hunk(*[versions.whole(upstream.all[place])] * 3), b"", "")
+                text = versions.whole(upstream.all[place])
+                hunk = hunk or decided(Hunk(text, text, text), text, "")
                 changed[place], arrival = _move(hunk, place)
                 following[anchor].append(arrival)
             elif present:
@@ -65,7 +66,7 @@ def _move(hunk: Hunk, place: Place) -> tuple[Hunk, Hunk]:
     assert hunk.decision
     key = place.key if isinstance(place.key, str) else place.key.decode(errors="replace")
     reason = f"The fork moved `{key}`. {hunk.decision.reason}".strip()
-    arrival = decided(Hunk(b"", hunk.fork, b""), hunk.decision.text or hunk.upstream, reason)
+    arrival = decided(Hunk(b"", hunk.fork, b""), hunk.decision.text, reason)
     return decided(replace(hunk, fork=b""), b"", reason), arrival
 
 

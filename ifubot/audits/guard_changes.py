@@ -1,0 +1,98 @@
+"""What a merge does to the version guards that the fork needs, and which of the fork's own are dead."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator
+
+from ifubot.audits.guard_survey import COLUMNS, Located, row, scan
+from ifubot.formats.guards import Floors, Guard
+from ifubot.model import Finding, Table
+from ifubot.review import Merged, Remarks
+from ifubot.text.diff import lines, squeeze
+
+
+def compare(merged: Merged) -> Remarks:
+    rocm, sides = merged.plan.policy.settings.rocm, merged.plan.sides
+    repo, floors = sides.repo, Floors.read(rocm.floor, rocm.hip_floor)
+    yield from _own_dead_guards(merged, floors)
+    renamed = {change.old_path: change.path for change in sides.upstream_changes.values()}
+    changes = repo.changes(sides.fork, merged.head)
+    before = scan(repo, {renamed.get(change.path, change.path): change.old for change in changes if change.old})[0]
+    after = scan(repo, {change.path: change.new for change in changes})[0]
+    removed, added = _without(before, after, _identity), _without(after, before, _identity)
+    yield from _still_needed(merged, removed, added, floors)
+    rows = [("removed", *row(*guard, floors)) for guard in removed]
+    rows += [("added", *row(*guard, floors)) for guard in added]
+    yield Table("guards", "Version guards that this IFU changes", ("change", *COLUMNS), rows)
+
+
+def _identity(path: str, guard: Guard) -> Hashable:
+    return path, "".join(guard.text.split())
+
+
+def _without(
+    some: Iterable[Located], others: Iterable[Located], key: Callable[[str, Guard], Hashable]
+) -> list[Located]:
+    """Each of `others` cancels one of `some` that has its key."""
+    counts, left = Counter(key(*other) for other in others), []
+    for one in some:
+        counts[key(*one)] -= 1
+        if counts[key(*one)] < 0:
+            left.append(one)
+    return left
+
+
+def _still_needed(merged: Merged, removed: list[Located], added: list[Located], floors: Floors) -> Iterator[Finding]:
+    def needed(guards: list[Located]) -> list[Located]:
+        return [(path, g) for path, g in guards if any(map(floors.of, g.tests)) and not g.is_dead(floors)]
+
+    def bounds(_: str, guard: Guard) -> Hashable:
+        return frozenset((t.scale, t.bound) for t in guard.tests if t.from_floor(floors.of(t)) is None)
+
+    lost, new = needed(removed), needed(added)
+    # A guard that was reworded, moved to another file or given a new bound is still there.
+    for key in (lambda path, guard: (path, bounds(path, guard)), bounds, lambda path, guard: path):
+        lost, new = _without(lost, new, key), _without(new, lost, key)
+    sides, rocm = merged.plan.sides, merged.plan.policy.settings.rocm
+    former = {change.path: change.old_path for change in sides.upstream_changes.values()}
+    old_files = sides.repo.files(sides.fork, {former.get(path, path) for path, _ in lost})
+    new_files = sides.repo.files(merged.head, {path for path, _ in lost})
+    findings = {}
+    for path, guard in lost:
+        floor = f"ROCm {rocm.floor}" if floors.rocm and guard.tests[0].scale == "rocm" else f"HIP {rocm.hip_floor}"
+        old = old_files.get(former.get(path, path), b"")
+        if path not in new_files or _went_with_its_code(guard, old, new_files[path], floors):
+            blocking, message = False, f"The merge removes the guard `{guard.text}` together with the code behind it."
+        else:
+            blocking = True
+            message = (
+                f"The merge removes the guard `{guard.text}`, which the fork needs while it supports {floor}. "
+                "Restore it, or raise the floor."
+            )
+        findings[path, message] = Finding(path, 0, "guard-removed", blocking, message)
+    yield from findings.values()
+
+
+def _went_with_its_code(guard: Guard, old: bytes, new: bytes, floors: Floors) -> bool:
+    """Whether it held only code for newer versions, which is gone too."""
+    if not guard.block or guard.block.otherwise or guard.at_floor(floors) is not False:
+        return False
+    rows = list(map(squeeze, lines(old)))
+    body = set(rows[guard.block.then.start : guard.block.then.stop])
+    outside = {*rows[: guard.block.whole.start], *rows[guard.block.whole.stop :]}
+    return bool(body - outside) and set(map(squeeze, lines(new))).isdisjoint(body - outside)
+
+
+def _own_dead_guards(merged: Merged, floors: Floors) -> Iterator[Finding]:
+    sides = merged.plan.sides
+    changes = {(sides.upstream_changes.get(old) or change).path: change for old, change in sides.fork_changes.items()}
+    own = scan(sides.repo, {path: change.new for path, change in changes.items()})[0]
+    if not (own := [(path, guard) for path, guard in own if guard.is_dead(floors)]):
+        return
+    paths = sorted({path for path, _ in own})
+    own = _without(own, scan(sides.repo, {path: changes[path].old for path in paths})[0], _identity)
+    wanted = {_identity(*guard) for guard in own}
+    upstream, head = (scan(sides.repo, sides.repo.entries(side, paths))[0] for side in (sides.upstream, merged.head))
+    for path, guard in _without(head, upstream, _identity):
+        if _identity(path, guard) in wanted:
+            message = f"The fork's guard `{guard.text}` is dead: it reduces to `{guard.reduced(floors)}`."
+            yield Finding(path, guard.line, "dead-guard", False, message)
