@@ -66,7 +66,8 @@ class Versions:
         if not (fork.tables and upstream.tables):
             return None
         found = cls(Version(base, base), Version(fork, base), Version(upstream, base), ending)
-        return found if found.fork.tagged in (found.base.tagged, found.upstream.tagged) else None
+        reshaped = found.base.all and found.fork.tagged not in (found.base.tagged, found.upstream.tagged)
+        return None if reshaped else found
 
     def whereabouts(self, place: Place) -> Place:
         """Where upstream has an entry of the base, which it may have moved to another table."""
