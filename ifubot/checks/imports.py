@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from ifubot.checks.candidate import extra_lines
 from ifubot.checks.contents import placed
 from ifubot.checks.python_modules import Modules, Reference, references
+from ifubot.checks.python_moves import Moves
 from ifubot.checks.python_syntax import bindings
 from ifubot.checks.snapshot import Trees
 from ifubot.model import SIDES, Finding, Side
@@ -14,26 +15,24 @@ from ifubot.text.diff import words
 
 _MAY_REFER = re.compile(rb"import|\w\.\w|^\s*+\w[\w\s,]*+\)?\s*(?:#|$)")
 
+Importer = tuple[str, Sequence[bytes], bytes]  # a path, its renderings, and the other side's version
+
 
 def review(trees: Trees) -> Iterator[Finding]:
-    modules = {side: Modules(trees.parents[side]) for side in SIDES}
     head = Modules(trees.head)
     tracked = {file.path: file for file in trees.files}
-    reported = set()
-    for side, other, importers in zip(SIDES, reversed(SIDES), (_forks(trees), _upstreams(trees)), strict=True):
-        for path, found in _broken(trees, head, modules[side], list(importers), side).items():
-            findings = []
-            for reference, line in sorted(found.items(), key=lambda item: item[1]):
-                if (path, reference) not in reported:
-                    reported.add((path, reference))
-                    message = (
-                        f"`{reference}` no longer exists{_whereabouts(trees, modules[side], path, reference, other)}."
-                    )
-                    findings.append(Finding(path, line, "broken-import", True, message))
+    reported: set[tuple[str, Reference]] = set()
+    for side, importers in zip(SIDES, (_forks(trees), _upstreams(trees)), strict=True):
+        parent = Modules(trees.parents[side])
+        moves = Moves(trees, parent, "upstream" if side == "fork" else "fork")
+        for path, found in _broken(trees, head, parent, list(importers), side).items():
+            findings = [
+                Finding(path, line, "broken-import", True, f"`{used}` no longer exists{moves.account(path, used)}.")
+                for used, line in found.items()
+                if (path, used) not in reported
+            ]
+            reported.update((path, used) for used in found)
             yield from placed(tracked[path], findings) if path in tracked else findings
-
-
-Importer = tuple[str, Sequence[bytes], bytes]  # a path, its renderings, and the other side's version
 
 
 def _forks(trees: Trees) -> Iterator[Importer]:
@@ -105,25 +104,3 @@ def _broken(
 def _follows_from(reference: Reference, lost: Collection[Reference]) -> bool:
     """A module that is gone is one finding, however many of its attributes are used."""
     return any(Reference(reference.modules, reference.names[:size]) in lost for size in range(len(reference.names)))
-
-
-def _whereabouts(trees: Trees, parent: Modules, importer: str, reference: Reference, other: Side) -> str:
-    changes = trees.sides.fork_changes if other == "fork" else trees.sides.upstream_changes
-    mover = "the fork" if other == "fork" else "upstream"
-    place = parent.locate(importer, reference.modules[0]) or ""
-    for size in range(len(reference.names) + 1):
-        module = "/".join((place, *reference.names[:size]))
-        for path in (f"{module}.py", f"{module}/__init__.py"):
-            if path in changes and changes[path].path != path:
-                return f": {mover} moved `{path}` to `{changes[path].path}`"
-    if not reference.names:
-        return ""
-    name = re.escape(reference.names[-1].encode())
-    definition = re.compile(rb"\n(?:(?:async def|def|class) %s\b|%s *[:=])" % (name, name))
-    python = [change for change in changes.values() if change.new and change.path.endswith(".py")]
-    blobs = trees.blobs({entry for change in python for entry in (change.old, change.new)})
-    for change in python:
-        before, after = (definition.search(b"\n" + blobs.get(entry, b"")) for entry in (change.old, change.new))
-        if after and not before:
-            return f": {mover} now defines it in `{change.path}`"
-    return ""

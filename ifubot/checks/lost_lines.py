@@ -56,14 +56,21 @@ def _missing(texts: Candidate) -> Counter[bytes]:
 
 
 def _explained(trees: Trees, file: Tracked, texts: Candidate) -> Counter[bytes]:
-    """The lines of conflicted hunks, and what ifubot itself dropped by a rule or with a patch."""
-    explained = _count(b"\n".join(hunk.fork for hunk in file.conflict.hunks)) if file.conflict else Counter()
-    is_patched = any(file.path in patch.paths or file.origin in patch.paths for patch in trees.merged.patches)
-    if file.conflict and (rule := trees.merged.plan.policy.rule(file.path, file.conflict.kind)).scope == "file":
-        explained |= _count(texts.fork) - _count(texts.upstream) if rule.method == "upstream" else Counter()
-    if is_patched or (file.conflict and trees.is_merged_by_bot):
-        left = trees.as_bot_left_it.read([file.path]).get(file.path, b"")
-        explained |= _count(texts.fork) - _count(left)
+    """The lines of conflicted hunks, and those that ifubot's own result lacks too: by a rule, or with a patch."""
+    conflict = file.conflict
+    results = []
+    if any(file.path in patch.paths or file.origin in patch.paths for patch in trees.merged.patches):
+        results.append(trees.as_patched.text(file.path))
+    elif not conflict:
+        results += trees.as_suggested.read([file.path]).values()
+    elif trees.is_merged_by_bot:
+        results.append(trees.as_merged.text(file.path))
+    if conflict:
+        rule = trees.merged.plan.policy.rule(file.path, conflict.kind)
+        results += [texts.upstream] if (rule.scope, rule.method) == ("file", "upstream") else []
+    explained = _count(b"\n".join(hunk.fork for hunk in conflict.hunks)) if conflict else Counter()
+    for result in results:
+        explained |= _count(texts.fork) - _count(result)
     return explained
 
 

@@ -27,16 +27,15 @@ def review(trees: Trees) -> Iterator[Finding]:
             continue
         arrivals = _arrivals(trees, file)
         found: dict[str, bytes] = {}
-        for around, work in sites:
-            scores = Counter({path: len(around & lines) for path, lines in arrivals.items()})
-            for path, score in scores.most_common(1):
+        for around, added, removed in sites:
+            for path, score in Counter({path: len(around & lines) for path, lines in arrivals.items()}).most_common(1):
                 if score >= max(_MIN_LINES, len(around) / 2):
-                    there = set(bare_lines(trees.head.read([path]).get(path, b"")))
-                    if not work or not there.issuperset(work):
-                        found.setdefault(path, next((line for line in work if line not in there), b""))
+                    there = set(bare_lines(trees.head.text(path)))
+                    absent = [line for line in added if line not in there]
+                    if unmade := absent or [line for line in removed if line in arrivals[path] and line in around]:
+                        found.setdefault(path, unmade[0])
         for path, line in found.items():
-            work_named = f" (`{shown(line)}`)" if line else ""
-            message = f"Upstream moved code that the fork changed to `{path}`, which lacks that change{work_named}."
+            message = f"Upstream moved code to `{path}`, without the fork's change at `{shown(line)}`."
             yield Finding(file.path, 0, "moved-code", False, message)
 
 
@@ -44,14 +43,15 @@ def _may_be_split(file: Tracked, texts: Candidate) -> bool:
     return bool(file.conflict) or 2 * len(texts.upstream) < len(texts.base)
 
 
-def _vacated(texts: Candidate) -> Iterator[tuple[set[bytes], list[bytes]]]:
-    """For each fork edit whose surroundings left upstream's file: those, and the lines that the fork wrote."""
+def _vacated(texts: Candidate) -> Iterator[tuple[set[bytes], list[bytes], list[bytes]]]:
+    """For each fork edit whose surroundings left upstream's file: those, and the lines that it added and removed."""
     base, fork = bare_lines(texts.base), bare_lines(texts.fork)
     stayed = set(bare_lines(texts.upstream))
     for edit in edits(base, fork):
         around = _telling(base[max(edit.start - _REACH, 0) : edit.end + _REACH])
         if len(left := around - stayed) >= max(_MIN_LINES, len(around) / 2):
-            yield left, list(filter(None, fork[edit.new_start : edit.new_end]))
+            added, removed = fork[edit.new_start : edit.new_end], base[edit.start : edit.end]
+            yield left, list(filter(None, added)), list(filter(None, removed))
 
 
 def _arrivals(trees: Trees, file: Tracked) -> dict[str, set[bytes]]:

@@ -14,7 +14,7 @@ from ifubot.text import markers
 
 @dataclass
 class Snapshot:
-    """The files of one commit."""
+    """The files of one commit or tree."""
 
     repo: Repository
     commit: str
@@ -24,14 +24,14 @@ class Snapshot:
     def paths(self) -> frozenset[str]:
         return frozenset(self.repo.entries(self.commit))
 
-    def entries(self, paths: Collection[str]) -> dict[str, Entry]:
-        return self.repo.entries(self.commit, paths)
-
     def read(self, paths: Collection[str]) -> dict[str, bytes]:
         """Those of the paths that are readable files."""
         if unread := [path for path in paths if path not in self._contents]:
             self._contents |= dict.fromkeys(unread) | self.repo.files(self.commit, unread)
         return {path: content for path in paths if (content := self._contents[path]) is not None}
+
+    def text(self, path: str) -> bytes:
+        return self.read([path]).get(path, b"")
 
 
 class Versions(NamedTuple):
@@ -66,17 +66,15 @@ class Trees:
         self.merged, self.sides = merged, merged.plan.sides
         self._repo = self.sides.repo
         self.head = Snapshot(self._repo, merged.head)
+        own = [merged.merge.commit, *(patch.commit for patch in merged.patches if patch.commit)]
+        self.as_merged, self.as_patched = Snapshot(self._repo, own[0]), Snapshot(self._repo, own[-1])
+        self.as_suggested = Snapshot(self._repo, merged.merge.suggested_tree)
         self.parents = {side: Snapshot(self._repo, getattr(self.sides, side)) for side in SIDES}
         self.differing: dict[Side, dict[str, Change]] = {
             side: {change.path: change for change in self._repo.changes(parent.commit, merged.head)}
             for side, parent in self.parents.items()
         }
         self.files = self._track()
-
-    @cached_property
-    def as_bot_left_it(self) -> Snapshot:
-        commits = [self.merged.merge.commit, *(patch.commit for patch in self.merged.patches if patch.commit)]
-        return Snapshot(self._repo, commits[-1])
 
     @cached_property
     def is_merged_by_bot(self) -> bool:
@@ -114,7 +112,7 @@ class Trees:
         for origin in {*by_side[0], *(origins.get(path, path) for path in self.differing["upstream"])}:
             moved = [changes[origin].path for changes in by_side if origin in changes]
             places[origin] = list(dict.fromkeys([*(path for path in moved if path != origin), origin]))
-        head = self.head.entries({path for paths in places.values() for path in paths})
+        head = self._repo.entries(self.merged.head, {path for paths in places.values() for path in paths})
         for origin, paths in places.items():
             by_fork, by_upstream = (changes.get(origin) for changes in by_side)
             base = (by_fork or by_upstream or self.differing["upstream"][origin]).old

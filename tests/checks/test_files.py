@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from ifubot.checks.files import Candidate, check_files
 
+NOTES = ("doubled-import", "doubled-macro")
 BROKEN = [
     ("a.txt", "one\n>>>>>>> upstream\n", "conflict-marker", ">>>>>>> upstream", 2),
     ("a.txt", "one\n=======\ntwo\n", "conflict-marker", "=======", 2),
@@ -48,6 +49,7 @@ BROKEN = [
     ("a.cpp", "namespace n {\nstruct S {};\nstruct S {};\n}\n", "redefined", "`S`", 3),
     ("a.cpp", "TEST(Blas, Gemm) {}\nTEST(Blas, Gemm) {}\n", "redefined", "Gemm", 2),
     ("a.h", "#define N 1\n#define N 2\n", "redefined", "`N`", 2),
+    ("a.h", "#define N 1\n#define N 1\n", "doubled-macro", "`N`", 2),
     ("a.h", '#include "b.h"\n#include "b.h"\n', "doubled-import", "b.h", 2),
     ("a.h", "enum class E {\n  A,\n  B,\n  A\n};\n", "doubled-enum-value", "`A`", 4),
     ("a.h", "enum E : int {\n  A = 0x10, // a\n  B = 1 << 4,\n};\n", "doubled-enum-value", "`B` and `A`", 3),
@@ -70,6 +72,7 @@ SOUND = [
     ("a.cpp", "auto s = R\"(\n#if {\n)\"; // (\nchar c = '{'; /* #endif */\nint n = 1'000;\n"),
     ("a.cpp", "#if A\n#define N 1\nint f() { return 1; }\n#else\n#define N 2\nint f() { return 2; }\n#endif\n"),
     ("a.cpp", "int f(int a) { return 1; }\nint f(long a) { return 2; }\n#define N 1\n#undef N\n#define N 2\n"),
+    ("a.h", "enum E {\n  A = PACK(x, y, 1),\n  B = PACK(x, y, 2),\n#if R\n  C = 1,\n#else\n  C = 1,\n#endif\n};\n"),
     ("a.cu", "__global__ void k(int* p) {}\nvoid f() { k<<<1, 2>>>(0); }\n"),
     ("a.sh", "cat <<EOF\nif {\nEOF\necho done # fi\nfor a in ${#b}; do if c; then d; else e; fi; done\n"),
     ("a.cmake", '# if(\nmessage("(")\nif(A)\nelseif(B)\nelse()\nendif()\n'),
@@ -85,7 +88,7 @@ def check(path, merged, base=b"", fork=b"", upstream=b""):
 def test_each_fault_is_one_finding_that_names_it(saved):
     found = check_files([Candidate(path, saved(text).encode(), b"", b"", b"") for path, text, *_ in BROKEN])
     for (path, text, kind, name, line), findings in zip(BROKEN, found, strict=True):
-        assert [(f.path, f.kind, f.blocking) for f in findings] == [(path, kind, kind != "doubled-import")], text
+        assert [(f.path, f.kind, f.blocking) for f in findings] == [(path, kind, kind not in NOTES)], text
         assert name in findings[0].message and line in (None, findings[0].line), findings
 
 

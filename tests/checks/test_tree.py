@@ -83,3 +83,9 @@ def test_a_file_past_the_size_limit_is_said_to_be_unchecked(fork, merge):
     middle = "a\nb\n" + "x" * 8_000_000 + "\nc\nd\n"
     fork.diverge({"big": middle}, {"big": "fork\n" + middle}, {"big": middle + "upstream\n"})
     assert [(f["kind"], f["blocking"]) for f in merge().json["findings"]] == [("unchecked", False)]
+
+
+def test_a_line_that_both_sides_added_while_upstream_removed_its_twin_is_not_lost(fork, merge):
+    base = "sync()\n" + BASE
+    fork.diverge({"a": base}, {"a": base + "sync()\n"}, {"a": BASE + "sync()\n"})
+    assert merge().json["findings"] == []

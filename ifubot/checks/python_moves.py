@@ -1,0 +1,45 @@
+"""Where one side put a Python module or name that the other still looks for in its old place."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from ifubot.checks.python_modules import Modules, Reference
+from ifubot.checks.snapshot import Trees
+from ifubot.model import Change, Side
+
+_DEFINITION = re.compile(rb"\n(?:(?:async def|def|class) (\w+)|(\w++) *[:=])")
+
+
+@dataclass(frozen=True)
+class Moves:
+    trees: Trees
+    before: Modules  # of the side that did not move it
+    side: Side
+
+    def account(self, importer: str, reference: Reference) -> str:
+        """The end of a sentence; empty if it went nowhere."""
+        mover = "the fork" if self.side == "fork" else "upstream"
+        if reference.names and (home := self._new_homes.get(reference.names[-1])):
+            return f": {mover} now defines it in `{home}`"
+        place = self.before.locate(importer, reference.modules[0]) or ""
+        for size in range(len(reference.names) + 1):
+            module = "/".join((place, *reference.names[:size]))
+            for path in (f"{module}.py", f"{module}/__init__.py"):
+                if path in self._changes and self._changes[path].path != path:
+                    return f": {mover} moved `{path}` to `{self._changes[path].path}`"
+        return ""
+
+    @property
+    def _changes(self) -> dict[str, Change]:
+        return self.trees.sides.fork_changes if self.side == "fork" else self.trees.sides.upstream_changes
+
+    @cached_property
+    def _new_homes(self) -> dict[str, str]:
+        python = [change for change in self._changes.values() if change.new and change.path.endswith(".py")]
+        blobs = self.trees.blobs({entry for change in python for entry in (change.old, change.new)})
+        defined = {
+            entry: {b"".join(name).decode() for name in _DEFINITION.findall(b"\n" + text)}
+            for entry, text in blobs.items()
+        }
+        return {name: c.path for c in python for name in defined.get(c.new, set()) - defined.get(c.old, set())}
