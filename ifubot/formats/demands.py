@@ -8,11 +8,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from packaging.markers import Marker
 from packaging.specifiers import SpecifierSet
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from ifubot.formats.requirements import Line, by_package, parse
 
@@ -21,6 +22,7 @@ Environment = dict[str, str]
 MAX_CLAUSES = 100  # lines and version clauses of one package; past these limits it is left to a person
 MAX_ENVIRONMENTS = 2_000
 _OLDEST_PYTHON = (3, 10)  # an older one counts only where a marker admits it
+_ZERO = Version("0")
 _PLATFORM_KEYS = ("sys_platform", "platform_system", "os_name")
 _PLATFORMS = (("linux", "Linux", "posix"), ("darwin", "Darwin", "posix"), ("win32", "Windows", "nt"))
 _COMPARISON = re.compile(r'(\w+) (?:not in|\S+) "([^"]*)"|"([^"]*)" (?:not in|\S+) (\w+)')
@@ -112,17 +114,20 @@ def _around(values: set[str]) -> list[str]:
 
 def _probes(texts: Iterable[str]) -> set[Version]:
     """A version at, and one just past, every place where a clause on these versions can start or stop holding."""
-    probes = {"0"}
-    for text in texts:
-        try:
-            version = Version(text.removesuffix(".*"))
-        except InvalidVersion:
-            continue
-        release = version.release
-        edges = [release, *((*release[:size], release[size] + 1) for size in range(min(len(release), 6)))]
-        probes |= {f"{version.epoch}!{'.'.join(map(str, edge))}{past}" for edge in edges for past in ("", ".0.0.0.0.1")}
-        probes |= {str(version), version.public, re.sub(r"\d+$", lambda last: str(int(last[0]) + 1), version.public)}
-    return set(map(Version, probes))
+    return {_ZERO}.union(*map(_probes_of, texts))
+
+
+@lru_cache(maxsize=1024)
+def _probes_of(text: str) -> frozenset[Version]:
+    try:
+        version = Version(text.removesuffix(".*"))
+    except ValueError:
+        return frozenset()
+    release = version.release
+    edges = [release, *((*release[:size], release[size] + 1) for size in range(min(len(release), 6)))]
+    probes = {f"{version.epoch}!{'.'.join(map(str, edge))}{past}" for edge in edges for past in ("", ".0.0.0.0.1")}
+    probes |= {str(version), version.public, re.sub(r"\d+$", lambda last: str(int(last[0]) + 1), version.public)}
+    return frozenset(map(Version, probes))
 
 
 def _admitted(versions: SpecifierSet, *others: SpecifierSet) -> Iterator[Version]:
@@ -136,12 +141,12 @@ def satisfiable(versions: SpecifierSet) -> bool:
 
 def within(inner: SpecifierSet, outer: SpecifierSet) -> bool:
     """Whether `inner` admits something, and nothing that `outer` does not."""
-    admitted = list(_admitted(inner, outer))
-    return inner == outer or (bool(admitted) and all(outer.contains(probe, prereleases=True) for probe in admitted))
+    inside = (outer.contains(probe, prereleases=True) for probe in _admitted(inner, outer))
+    return inner == outer or (next(inside, False) and all(inside))
 
 
 def lowest(versions: SpecifierSet) -> Version:
-    return min(_admitted(versions), default=Version("0"))
+    return min(_admitted(versions), default=_ZERO)
 
 
 class Clash(NamedTuple):

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -53,26 +53,22 @@ def examine(repo: Repository, branch: str | None, choice: str | None) -> Iterato
     target = branch or policy.settings.fork.branch or current or None
     names = (f"refs/heads/{target}", f"refs/remotes/origin/{target}", branch or "HEAD")
     fork = _Fork(repo, policy, target, next(filter(None, map(repo.find, names))))
-    yield _policy(fork, draft, choice)
+    committed = repo.files(fork.commit, [POLICY_PATH]).get(POLICY_PATH)
+    if choice:
+        yield Verdict("policy", "ok", f"{choice} is valid.")
+    elif draft and (committed or b"").splitlines() != draft.read_bytes().splitlines():
+        remedy = "A merge reads only what is committed there, so commit it."
+        yield Verdict("policy", "fix", f"{POLICY_PATH} is valid, but not as it is on {target or 'HEAD'}. {remedy}")
+    else:
+        fork = replace(fork, policy=load_policy(None, repo, fork.commit))  # so its patches must be committed too
+        missing = f"{target or 'HEAD'} has no {POLICY_PATH}, so `default` applies. Run `ifubot init`, and commit."
+        yield expect("policy", committed is not None, f"{POLICY_PATH} is valid.", missing)
     yield from coverage.examine(policy, fork.paths)
     yield from guarded("patches", _patches(fork))
     yield from guarded("workflows", _workflows(fork, root if draft else None))
     yield from guarded("remotes", _upstream(fork))
     yield from guarded("remotes", _own_remote(fork))
     yield from guarded("token", _hosting(fork))
-
-
-def _policy(fork: _Fork, draft: Path | None, choice: str | None) -> Verdict:
-    committed = fork.repo.files(fork.commit, [POLICY_PATH]).get(POLICY_PATH)
-    if choice:
-        return Verdict("policy", "ok", f"{choice} is valid.")
-    if draft and (committed or b"").splitlines() != draft.read_bytes().splitlines():
-        remedy = "A merge reads only what is committed there, so commit it."
-        return Verdict(
-            "policy", "fix", f"{POLICY_PATH} is valid, but not as it is on {fork.branch or 'HEAD'}. {remedy}"
-        )
-    missing = f"{fork.branch or 'HEAD'} has no {POLICY_PATH}, so `default` applies. Run `ifubot init`, and commit."
-    return expect("policy", committed is not None, f"{POLICY_PATH} is valid.", missing)
 
 
 def _patches(fork: _Fork) -> Iterator[Verdict]:

@@ -18,6 +18,7 @@ def git(fork, clone):
 
 def test_after_init_a_merge_needs_no_flag_and_keeps_workflows(ifubot, git, fork):
     assert ifubot("init", "--upstream-repo", fork.path, "--upstream", "upstream", "--action", ACTION).status == 0
+    git("remote", "remove", "origin")
     git("add", "-A")
     git("commit", "-m", "Set up ifubot")
     report = ifubot("merge", "--json").json
