@@ -5,7 +5,8 @@ import re
 import shlex
 from typing import NamedTuple
 
-from ifubot.model import Finding, MergeResult, PatchOutcome
+from ifubot.model import SIDES, Conflict, Finding, MergeResult, PatchOutcome
+from ifubot.policy import POLICY_PATH
 
 # Markdown defuses these, and views spell out what is unprintable: a command must do without both to survive copying.
 _AWKWARD = re.compile(r"[@#]|<!")
@@ -52,8 +53,19 @@ def waive_patch(branch: str, patch: PatchOutcome) -> Command:
     return _resolve(branch, "waive patch", patch.name, "--reason WHY", on_pull_request=False)
 
 
-def check(branch: str) -> Command:
-    return Command(f"ifubot check {_quote(branch)}", "/ifubot refresh")
+def check(result: MergeResult) -> Command:
+    """The gate takes no policy from the branch, so one that was named has to be named again."""
+    policy = "" if result.policy in (POLICY_PATH, "default") else f" --policy {_quote(result.policy)}"
+    return Command(f"ifubot check {_quote(result.branch)}{policy}", "/ifubot refresh")
+
+
+def for_whole_file(branch: str, conflict: Conflict) -> list[Command]:
+    """The ways to settle a file at once, other than by a suggestion."""
+    if not conflict.parts and not conflict.outcomes:  # a person's change that an update could not carry over
+        return [edit(branch), _resolve(branch, "done", conflict.path, on_pull_request=False)]
+    if not conflict.parts and conflict.kind in ("content", "add/add"):  # past a limit: a side would undo clean changes
+        return [edit(branch)]
+    return [take(branch, side, conflict.path) for side in SIDES]
 
 
 def next_steps(result: MergeResult) -> list[tuple[Command, str]]:
@@ -65,5 +77,5 @@ def next_steps(result: MergeResult) -> list[tuple[Command, str]]:
     return [
         *([(accept(result.branch), "accept every first suggestion")] if suggested else []),
         (edit(result.branch), "get a work tree to edit and commit in"),
-        (check(result.branch), "see what is still left"),
+        (check(result), "see what is still left"),
     ]

@@ -82,13 +82,13 @@ def _whole_file(conflict: Conflict, links: Links) -> Content:
         gist = hunks.file_gist(conflict, proposal)
         answers.append(_answer(number, gist, proposal, conflict, links, shown if rows else None, command))
     undecided = not conflict.decision and (conflict.suggestions or not conflict.hunks)
-    takes = _takes((commands.take(branch, side, path) for side in SIDES), not answers) if undecided else None
+    takes = _takes(commands.for_whole_file(branch, conflict), not answers) if undecided else None
     return tag("div.hunk", sides, answers, takes) if sides or answers or takes else None
 
 
 def _entry(conflict: Conflict, side: Side) -> Content:
     entry: Entry | None = conflict.fork if side == "fork" else conflict.upstream
-    if conflict.hunks:
+    if conflict.hunks or not conflict.outcomes:
         return None
     if not entry:
         return tag("p.entry", "Has no file at this path.")
@@ -161,4 +161,4 @@ def _answer(
 
 
 def _takes(offered: Iterable[Command], unfolded: bool) -> Element:
-    return tag("details.takes", tag("summary", "Take a side"), offer(*offered), open=unfolded)
+    return tag("details.takes", tag("summary", "Settle it yourself"), offer(*offered), open=unfolded)

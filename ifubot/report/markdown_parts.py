@@ -57,8 +57,8 @@ def _conflict(conflict: Conflict, links: Links) -> Iterator[str]:
     if placed[_MAX_HUNKS:]:
         yield f"_{outline.plural(len(placed) - _MAX_HUNKS, 'more hunk')} in `report.html`._\n"
     if conflict.status != "resolved":
-        yield "**To take one side** of all that is left in this file:\n"
-        yield offer(*(commands.take(branch, side, path) for side in SIDES))
+        yield "**To settle all that is left in this file yourself:**\n"
+        yield offer(*commands.for_whole_file(branch, conflict))
 
 
 def _hunk(placed: Placed, conflict: Conflict, links: Links) -> Iterator[str]:

@@ -1,10 +1,14 @@
 import os
+import re
+import shlex
 import subprocess
+from dataclasses import replace
 
 import pytest
 
 from ifubot.report import commands
 from ifubot.report.inert import code_block
+from tests.report.results import conflict, result
 
 
 @pytest.mark.parametrize(
@@ -25,3 +29,33 @@ def test_only_what_a_comment_can_say_is_offered_as_one():
     assert commands.take("b", "fork", "a b").comment == "/ifubot take fork 'a b'"
     assert not commands.take("b", "both", "a").comment
     assert not commands.take("b", "fork", "a\nb").comment
+
+
+def test_a_side_is_offered_only_where_resolve_can_take_one():
+    def verbs(unsettled):
+        return [command.shell.split()[4] for command in commands.for_whole_file("b", unsettled)]
+
+    assert verbs(conflict("logo.png", kind="binary")) == ["take", "take"]
+    assert verbs(conflict("too-large.txt")) == ["edit"]
+    assert verbs(replace(conflict("not-carried.py", kind="other"), outcomes={})) == ["edit", "done"]
+
+
+def test_check_is_told_a_policy_that_it_would_not_find():
+    assert commands.check(replace(result(), policy="rocm-pytorch")).shell.endswith(" --policy rocm-pytorch")
+    assert commands.check(replace(result(), policy=".ifubot/policy.yaml")).shell == "ifubot check develop_IFU_20260211"
+
+
+def test_the_commands_in_a_report_take_a_branch_to_a_passing_gate(fork, merge, ifubot, tmp_path, monkeypatch):
+    text, gone = "-odd name.txt", "dir/it's gone.txt"
+    fork.diverge({text: "a\n", gone: "a\n"}, {text: "b\n", gone: "b\n"}, {text: "c\n", gone: None})
+    for key, value in (("user.name", "Fork Developer"), ("user.email", "developer@example.com")):
+        fork.git("config", key, value)
+    branch = merge("--report", tmp_path / "report").json["branch"]
+    markdown = (tmp_path / "report/report.md").read_text("utf-8")
+    check = shlex.split(re.search("`ifubot (check .*?)`", markdown)[1])
+    monkeypatch.chdir(fork.path)
+    assert ifubot(*check).status == 1
+    for command in re.findall("^ifubot (resolve .* take upstream .*)", markdown, re.MULTILINE):
+        assert ifubot(*shlex.split(command)).status < 2
+    assert ifubot(*check).status == 0
+    assert (fork.read(branch, text), fork.read(branch, gone)) == (b"c\n", None)
