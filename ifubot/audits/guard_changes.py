@@ -1,11 +1,12 @@
 """What a merge does to the version guards that the fork needs, and which of the fork's own are dead."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 
-from ifubot.audits.guard_survey import COLUMNS, Located, row, scan
-from ifubot.formats.guards import Floors, Guard
-from ifubot.model import Finding, Table
+from ifubot.audits.guard_survey import COLUMNS, Located, row, scan, sources
+from ifubot.formats.guards import Floors, Guard, mentions
+from ifubot.git import Repository
+from ifubot.model import Entry, Finding, Table
 from ifubot.review import Merged, Remarks
 from ifubot.text.diff import lines, squeeze
 
@@ -16,13 +17,21 @@ def compare(merged: Merged) -> Remarks:
     yield from _own_dead_guards(merged, floors)
     renamed = {change.old_path: change.path for change in sides.upstream_changes.values()}
     changes = repo.changes(sides.fork, merged.head)
-    before = scan(repo, {renamed.get(change.path, change.path): change.old for change in changes if change.old})[0]
-    after = scan(repo, {change.path: change.new for change in changes})[0]
+    old = _naming_versions(repo, {renamed.get(c.path, c.path): c.old for c in changes if c.old})
+    new = _naming_versions(repo, {change.path: change.new for change in changes})
+    same = {path for path in old.keys() & new.keys() if old[path][1] == new[path][1]}
+    before, after = (scan((path, file[0]) for path, file in side.items() if path not in same) for side in (old, new))
     removed, added = _without(before, after, _identity), _without(after, before, _identity)
     yield from _still_needed(merged, removed, added, floors)
     rows = [("removed", *row(*guard, floors)) for guard in removed]
     rows += [("added", *row(*guard, floors)) for guard in added]
     yield Table("guards", "Version guards that this IFU changes", ("change", *COLUMNS), rows)
+
+
+def _naming_versions(repo: Repository, entries: Mapping[str, Entry | None]) -> dict[str, tuple[bytes, list[bytes]]]:
+    """The files that name a version, each with its content and those lines."""
+    files = sources(repo, entries)
+    return {path: (content, found) for path, content in files if content and (found := mentions(content))}
 
 
 def _identity(path: str, guard: Guard) -> Hashable:
@@ -85,13 +94,13 @@ def _went_with_its_code(guard: Guard, old: bytes, new: bytes, floors: Floors) ->
 def _own_dead_guards(merged: Merged, floors: Floors) -> Iterator[Finding]:
     sides = merged.plan.sides
     changes = {(sides.upstream_changes.get(old) or change).path: change for old, change in sides.fork_changes.items()}
-    own = scan(sides.repo, {path: change.new for path, change in changes.items()})[0]
+    own = scan(sources(sides.repo, {path: change.new for path, change in changes.items()}))
     if not (own := [(path, guard) for path, guard in own if guard.is_dead(floors)]):
         return
     paths = sorted({path for path, _ in own})
-    own = _without(own, scan(sides.repo, {path: changes[path].old for path in paths})[0], _identity)
+    own = _without(own, scan(sources(sides.repo, {path: changes[path].old for path in paths})), _identity)
     wanted = {_identity(*guard) for guard in own}
-    upstream, head = (scan(sides.repo, sides.repo.entries(side, paths))[0] for side in (sides.upstream, merged.head))
+    upstream, head = (scan(sides.repo.files(side, paths).items()) for side in (sides.upstream, merged.head))
     for path, guard in _without(head, upstream, _identity):
         if _identity(path, guard) in wanted:
             message = f"The fork's guard `{guard.text}` is dead: it reduces to `{guard.reduced(floors)}`."

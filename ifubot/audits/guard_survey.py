@@ -1,6 +1,6 @@
 """The version guards of a tree, each with a floor's verdict."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from ifubot.audits.scanning import read_each
 from ifubot.formats.guards import Floors, Guard, find_guards, language_of
@@ -13,25 +13,26 @@ Located = tuple[str, Guard]
 
 def survey(repo: Repository, commit: str, floors: Floors) -> tuple[Table, Table]:
     """Every guard of a tree, and the files that could not be read."""
-    found, unread = scan(repo, repo.entries(commit))
+    found, unread = [], []
+    for path, content in sources(repo, repo.entries(commit)):
+        found += scan([(path, content)])
+        unread += [(path,)] if content is None else []
     dead = sum(guard.is_dead(floors) for _, guard in found)
     note = f"{dead} dead, {len(found) - dead} live." if found else "No file tests the ROCm or HIP version."
     if not floors.hip and any(test.scale == "hip" for _, guard in found for test in guard.tests):
         note += " HIP tests count as live without a HIP floor: give --hip-floor."
     return (
         Table("guards", "Version guards", COLUMNS, [row(*guard, floors) for guard in found], note),
-        Table("not_checked", "Not checked: too large, or missing from the clone", ("path",), [(p,) for p in unread]),
+        Table("not_checked", "Not checked: too large, or missing from the clone", ("path",), unread),
     )
 
 
-def scan(repo: Repository, entries: Mapping[str, Entry | None]) -> tuple[list[Located], list[str]]:
-    found, unread = [], []
-    for path, content in read_each(repo, {path: entry for path, entry in entries.items() if language_of(path)}):
-        if content is None:
-            unread.append(path)
-        else:
-            found += [(path, guard) for guard in find_guards(path, content)]
-    return found, unread
+def sources(repo: Repository, entries: Mapping[str, Entry | None]) -> Iterator[tuple[str, bytes | None]]:
+    return read_each(repo, {path: entry for path, entry in entries.items() if language_of(path)})
+
+
+def scan(files: Iterable[tuple[str, bytes | None]]) -> list[Located]:
+    return [(path, guard) for path, content in files for guard in find_guards(path, content or b"")]
 
 
 def row(path: str, guard: Guard, floors: Floors) -> tuple[str | int | None, ...]:

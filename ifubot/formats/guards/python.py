@@ -32,9 +32,11 @@ def _statements(text: str) -> Iterator[tuple[int, int]]:
     """The offsets of each logical line that has code in it."""
     start = depth = 0
     for mark in _MARK.finditer(text + "\n"):
-        if mark[0] != "\n":
-            depth = max(0, depth + (mark[0] in "([{") - (mark[0] in ")]}"))
-        elif not depth:
+        if (token := mark[0]) in "([{":
+            depth += 1
+        elif token in ")]}":
+            depth -= depth > 0
+        elif token == "\n" and not depth:
             if text[start : mark.start()].lstrip()[:1] not in ("", "#"):
                 yield start, mark.start()
             start = mark.end()
