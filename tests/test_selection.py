@@ -192,6 +192,8 @@ def test_nothing_new_is_a_plain_message(ifubot, diverged, merge):
         (["--upstream=--all"], "Check its spelling"),
         (["--upstream", "develop..upstream"], "Check its spelling"),
         (["--upstream", "upstream:b"], "Check its spelling"),
+        (["--upstream", "^upstream"], "Give a branch"),
+        (["--upstream-repo", "."], "top directory of a clone"),
         (["--upstream", ""], "leave it out"),
         (["--upstream", "twice"], "refs/heads/twice"),
         (["--upstream", "unrelated"], "share no history"),
@@ -228,6 +230,15 @@ def test_a_clone_without_the_history_is_refused(tmp_path, diverged, merge, flag,
     git(tmp_path, "clone", "-q", "--bare", "--no-single-branch", flag, f"file://{diverged.path}", "cut")
     run = merge("--repo", tmp_path / "cut")
     assert run.status == 2 and remedy in run.err
+
+
+def test_a_shallow_upstream_is_refused(tmp_path, diverged, merge):
+    diverged.commit("upstream", {"more": "1\n"})
+    git(tmp_path, "clone", "-q", "--bare", "--depth=1", "--branch=upstream", f"file://{diverged.path}", "cut")
+    diverged.git("branch", "-D", "upstream")
+    diverged.git("gc", "-q", "--prune=now")
+    run = merge("--upstream-repo", tmp_path / "cut")
+    assert run.status == 2 and "--unshallow" in run.err
 
 
 def test_an_old_git_is_refused(tmp_path, diverged, merge, monkeypatch):

@@ -12,6 +12,7 @@ from ifubot.git.process import Git
 REMOTE = "ifubot-remote"  # the name that stands for the URL in a command
 _SETTINGS = (
     ("protocol.ext.allow", "never"),
+    ("protocol.version", "2"),  # in which any object can be asked for by its id
     ("fetch.unpackLimit", "1"),  # a pack arrives whole or not at all
     ("fetch.writeCommitGraph", "false"),
     ("maintenance.auto", "false"),
@@ -26,25 +27,25 @@ def github_token() -> str | None:
 
 def connected(git: Git, url: str, object_filter: str | None = None) -> Git:
     """The token goes to the GitHub server alone. Elsewhere, and without one, the user's own credentials apply."""
-    settings = [*_SETTINGS, (f"remote.{REMOTE}.url", public_url(url))]
-    if object_filter:  # given both, git has nothing to record in the repository's config
-        settings += [(f"remote.{REMOTE}.promisor", "true"), (f"remote.{REMOTE}.partialCloneFilter", object_filter)]
     logins = {f"{server_url()}/": ("x-access-token", token)} if (token := github_token()) else {}
+    secrets = []
     if url != public_url(url):
         parts = urlsplit(url)
-        user = unquote(parts.username or "")
-        if parts.password:
-            logins[public_url(url)] = (user, unquote(parts.password))
+        if parts.password:  # else git would hand it to its HTTP helper as an argument
+            url = public_url(url)
+            logins[url] = (unquote(parts.username or ""), unquote(parts.password))
         else:
-            settings.append((f"credential.{public_url(url)}.username", user))
-    secrets = []
+            secrets.append(f"{parts.username}@")  # the name may be a token
+    settings = [*_SETTINGS, (f"remote.{REMOTE}.url", url)]
+    if object_filter:  # given both, git has nothing to record in the repository's config
+        settings += [(f"remote.{REMOTE}.promisor", "true"), (f"remote.{REMOTE}.partialCloneFilter", object_filter)]
     for scope, (user, password) in logins.items():
         encoded = base64.b64encode(f"{user}:{password}".encode()).decode()
         secrets += [encoded, password]
         # The empty value drops a header that a checkout has left in the config: GitHub refuses two.
         settings += [(f"http.{scope}.extraHeader", value) for value in ("", f"Authorization: Basic {encoded}")]
     inherited = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
-    env = {"GIT_CONFIG_COUNT": str(inherited + len(settings))}
+    env = {"GIT_CONFIG_COUNT": str(inherited + len(settings)), "LANGUAGE": "C"}  # some messages are read
     for number, (key, value) in enumerate(settings, inherited):
         env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     if not sys.stderr.isatty():

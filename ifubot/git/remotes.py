@@ -13,17 +13,13 @@ from ifubot.git.credentials import REMOTE, connected
 from ifubot.git.locations import github_name, identity, public_url, remote_url
 from ifubot.git.process import Completed, Git
 from ifubot.git.repository import Repository
+from ifubot.git.settings import configured_remotes, is_cache
 
-__all__ = ["Update", "commits_only", "fetch", "github_name", "open_repository", "push", "remote_refs", "remote_url"]
+__all__ = ["configured_remotes", "github_name", "is_cache", "remote_url"]  # besides what is defined here
 
 FULL_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 # Leaves nothing out, yet marks the pack as a promisor's, which spares git a walk over all of a partial clone.
 _EVERY_BLOB = "blob:limit=2g"
-
-
-class Remote(NamedTuple):
-    url: str
-    filter: str | None  # set if it has promised the objects that a partial clone lacks
 
 
 class Update(NamedTuple):
@@ -63,27 +59,6 @@ def _with_promisors(repo: Repository) -> Repository:
     if promisors:
         repo.fetch_missing = partial(_fetch_blobs, repo, {name: remote.url for name, remote in promisors.items()})
     return repo
-
-
-def _config(repo: Repository) -> dict[str, str]:
-    listed = repo.home.attempt("config", "-z", "--get-regexp", rf"^(remote\.|extensions\.partialclone|{cache.MARK})")
-    records = listed.out.decode(errors="surrogateescape").split("\0")[:-1]
-    return {key: value for key, _, value in (record.partition("\n") for record in reversed(records))}
-
-
-def is_cache(repo: Repository) -> bool:
-    return cache.MARK in _config(repo)
-
-
-def configured_remotes(repo: Repository) -> dict[str, Remote]:
-    config, remotes = _config(repo), {}
-    for key in reversed(config):
-        if key.endswith(".url"):
-            name = key.removeprefix("remote.").removesuffix(".url")
-            promisor = config.get(f"remote.{name}.promisor") == "true" or config.get("extensions.partialclone") == name
-            object_filter = config.get(f"remote.{name}.partialclonefilter", "blob:none")
-            remotes[name] = Remote(config[key], object_filter if promisor else None)
-    return remotes
 
 
 def remote_refs(repo: Repository, url: str, *patterns: str) -> dict[str, str]:
@@ -126,6 +101,8 @@ def fetch_refs(repo: Repository, url: str, revisions: Sequence[str]) -> list[tup
     done = _fetch(repo.home, url, commits, object_filter)
     if unknown := re.search(r"not our ref (\w+)", done.err if done.status else ""):
         raise InputError(f"{public_url(url)} has no commit {unknown[1]}. Check its spelling.")
+    if "shallow roots" in done.err:  # to git, only a warning
+        raise InputError(f"{public_url(url)} is a shallow clone. Run `git fetch --unshallow` there.")
     _succeeded(done, "fetch from", url)
     if is_cache(repo):  # so that the next fetch brings only what is new; another run may be doing the same
         names = (f"refs/ifubot/{cache.short_name(f'{url} {name}')}" for name in revisions)
@@ -193,6 +170,8 @@ def push(repo: Repository, url: str, updates: Sequence[Update], atomic: bool = T
 
 
 def _succeeded(done: Completed, action: str, url: str) -> str:
+    if done.status and "does not appear to be a git repository" in done.err and Path(url).is_dir():
+        raise InputError(f"{url} is not a git repository. Give the top directory of a clone.")
     if done.status:
         remedy = "Check the address, the network, and GITHUB_TOKEN or your git credentials."
         raise ExternalError(f"Could not {action} {public_url(url)}. {remedy} Git said: {done.err}")

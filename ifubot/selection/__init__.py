@@ -61,7 +61,7 @@ def _choose_upstream(finder: Finder, request: Request, policy: Policy, target: s
 
     if request.upstream is None:
         if address := url():
-            return finder.remote(address, usual.branch or finder.main_branch(address, "--upstream"))
+            return finder.remote(address, usual.branch or "HEAD")
         if not usual.branch:
             raise InputError(
                 f"Nothing says what to merge into {target}. Give --upstream or --upstream-repo, "

@@ -46,7 +46,7 @@ def _usual_branch(finder: Finder, request: Request, policy: Policy) -> Found:
     """The branch that the policy names; else the one checked out or, in the cache, the default one."""
     repo, branch = finder.repo, policy.settings.fork.branch
     if finder.origin:
-        found = finder.remote(finder.origin, branch or finder.main_branch(finder.origin, "--fork"))
+        found = finder.remote(finder.origin, branch or "HEAD")
         if request.policy is None:
             branch = load_policy(None, repo, found.commit).settings.fork.branch
         return found if branch in (None, found.branch) else finder.remote(finder.origin, str(branch))

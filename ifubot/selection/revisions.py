@@ -47,19 +47,21 @@ class Finder:
 
     def local(self, revision: str) -> Found | None:
         """A revision of the user's clone. One that starts from REMOTE/BRANCH is fetched first."""
-        if _SHORT_ID.fullmatch(revision) and (self.origin or FULL_ID.fullmatch(revision.lower())):
+        name, steps = _split(revision)
+        if FULL_ID.fullmatch(name.lower()):
             commit = self._stored(revision)
             return Found(commit) if commit else None
         if self.origin:
             return None
-        name, steps = _split(revision)
-        asked = self.repo.home.attempt("rev-parse", "--verify", "-q", "--symbolic-full-name", "--end-of-options", name)
+        asked = self.repo.home.with_env(LANGUAGE="C").attempt(
+            "rev-parse", "--verify", "-q", "--symbolic-full-name", "--end-of-options", name
+        )
         if "is ambiguous" in asked.err:
             raise InputError(f"'{name}' names several things. Write refs/heads/{name}, or a full commit id.")
         ref, commit = asked.out.decode(errors="surrogateescape").strip(), self.repo.find(revision)
+        tracking = ref or f"refs/remotes/{name}"  # the clone need not have fetched it yet
         for remote, url in self.remotes.items():
-            if (ref or f"refs/remotes/{name}").startswith(prefix := f"refs/remotes/{remote}/"):
-                branch = (ref or f"refs/remotes/{name}").removeprefix(prefix)
+            if (branch := tracking.removeprefix(f"refs/remotes/{remote}/")) != tracking:
                 if not name.startswith("refs/"):
                     commit = self._refreshed(url, branch + steps, commit)
                 return Found(commit, branch, url, not steps) if commit else None
@@ -78,6 +80,8 @@ class Finder:
     def remote(self, url: str, revision: str, main_branch: str | None = None) -> Found:
         """A revision of a remote. A short commit id is looked for in the history of its main branch."""
         name, steps = _split(revision)
+        if name == "HEAD":
+            name = self.default_branch(url)
         self.progress(f"Fetching {name} from {public_url(url)}")
         try:
             [(ref, commit)] = fetch_refs(self.repo, url, [name.lower() if FULL_ID.fullmatch(name.lower()) else name])
@@ -98,10 +102,12 @@ class Finder:
             return self.remote(address, revision, main_branch)
         return Found(self.repo.resolve(revision))
 
-    def main_branch(self, url: str, flag: str) -> str:
+    def default_branch(self, url: str) -> str:
         if branch := default_branch(self.repo, url):
             return branch
-        raise InputError(f"{public_url(url)} has no default branch. Name one with {flag}.")
+        raise InputError(
+            f"{public_url(url)} has no default branch. Name the branch in the policy, or as --fork or --upstream."
+        )
 
     def _stored(self, revision: str) -> str | None:
         """Asked of the sealed view, since a partial clone would fetch an unknown id with all of its history."""
@@ -112,4 +118,6 @@ class Finder:
 def _split(revision: str) -> tuple[str, str]:
     """`main~2` is the name `main` and the steps `~2`."""
     name = re.split(r"[~^]", revision)[0]
+    if not name.strip():
+        raise InputError(f"'{revision}' is no revision. Give a branch, a tag or a commit id.")
     return name, revision[len(name) :]
