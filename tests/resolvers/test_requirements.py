@@ -110,6 +110,10 @@ def test_declines_a_file_without_requirements():
     assert run(requirements, "some prose\n", "our prose\n", "new prose\n") is None
 
 
+def test_declines_lines_that_end_in_a_lone_cr():
+    assert run(requirements, "a\r# b\rb\r", "a==1\r# b\rb\r", "a\r# b\rb==1\r") is None
+
+
 FORMS = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "bom": lambda text: "\ufeff" + text,

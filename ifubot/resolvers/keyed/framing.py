@@ -21,6 +21,8 @@ def changed(base: _Value, fork: _Value, upstream: _Value) -> _Value:
 
 def merge_plainly(case: Case, resolver: str, merge: Callable[[bytes, bytes, bytes], Parts]) -> Parts | None:
     files = (case.base, case.fork, case.upstream)
+    if any(file.count(b"\r") > file.count(b"\r\n") for file in files):
+        return None  # a lone CR ends a line for pip, and not for git
     bom = changed(*(_BOM if file.startswith(_BOM) else b"" for file in files))
     crlf = [file.count(b"\r\n") * 2 > file.count(b"\n") for file in files]
     unended = changed(*(file[-1:] not in b"\n" for file in files))
