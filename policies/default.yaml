@@ -22,7 +22,7 @@ rules:
     resolve: hipify
   - id: pins
     class: pin
-    paths: [related_commits, "**/ci_commit_pins/*", "*version.txt", "*-hash.txt", /VERSION]
+    paths: [related_commits, "**/ci_commit_pins/*", version.txt, "*[_-]version.txt", "*-hash.txt", /VERSION]
     resolve: pins
   - id: workflows
     class: workflow

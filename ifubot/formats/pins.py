@@ -2,11 +2,11 @@
 
 import os
 import re
+from codecs import BOM_UTF8
 from typing import NamedTuple
 
 from ifubot.text.diff import lines
 
-_BOM = b"\xef\xbb\xbf"
 _SECTION = re.compile(rb'\s*\[\s*submodule\s+"(.*)"\s*\]', re.IGNORECASE)
 _SETTING = re.compile(rb'\s*([A-Za-z][\w-]*)\s*=((?:"[^"]*"|[^"#;])*)')
 
@@ -30,7 +30,7 @@ class Submodule(NamedTuple):
 
 def _content(line: bytes) -> bytes:
     """Empty for a blank line or a comment."""
-    text = line.removeprefix(_BOM).strip()
+    text = line.removeprefix(BOM_UTF8).strip()
     return b"" if text.startswith(b"#") else text
 
 
@@ -51,7 +51,7 @@ def single_pin(text: bytes) -> str | None:
 
 
 def section_name(line: bytes) -> str | None:
-    found = _SECTION.match(line.removeprefix(_BOM))
+    found = _SECTION.match(line.removeprefix(BOM_UTF8))
     return os.fsdecode(found[1]) if found else None
 
 

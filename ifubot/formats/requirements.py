@@ -2,6 +2,7 @@
 
 import os
 import re
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -58,7 +59,7 @@ def parse(text: bytes) -> list[Line]:
 
 @lru_cache(maxsize=4096)  # the versions of a file share most of their lines
 def _read(text: bytes) -> tuple[str, Requirement | None, str]:
-    code = _COMMENT.split(text.removeprefix(b"\xef\xbb\xbf"), maxsplit=1)[0]
+    code = _COMMENT.split(text.removeprefix(BOM_UTF8), maxsplit=1)[0]
     statement = re.sub(r"\\\r?\n", "", os.fsdecode(code)).strip()
     written, *options = _OPTIONS.split(statement)
     if not written or len(written) > MAX_REQUIREMENT_BYTES:

@@ -1,5 +1,6 @@
 """Merge a file in a plain form (LF, no BOM, a blank line first, a newline last), then give it its own form back."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import groupby
@@ -10,7 +11,6 @@ from ifubot.model import Hunk, Parts, Proposal
 from ifubot.resolvers.keyed.weaving import UnreadableError
 from ifubot.text.diff import lines
 
-_BOM = b"\xef\xbb\xbf"
 _Value = TypeVar("_Value")
 
 
@@ -23,7 +23,7 @@ def merge_plainly(case: Case, resolver: str, merge: Callable[[bytes, bytes, byte
     files = (case.base, case.fork, case.upstream)
     if any(file.count(b"\r") > file.count(b"\r\n") for file in files):
         return None  # a lone CR ends a line for pip, and not for git
-    bom = changed(*(_BOM if file.startswith(_BOM) else b"" for file in files))
+    bom = changed(*(BOM_UTF8 if file.startswith(BOM_UTF8) else b"" for file in files))
     crlf = [file.count(b"\r\n") * 2 > file.count(b"\n") for file in files]
     unended = changed(*(file[-1:] not in b"\n" for file in files))
     if any(mostly and file.count(b"\r\n") < file.count(b"\n") for file, mostly in zip(files, crlf, strict=True)):
@@ -48,7 +48,7 @@ def merge_plainly(case: Case, resolver: str, merge: Callable[[bytes, bytes, byte
 
 
 def _plain(file: bytes, crlf: bool) -> bytes:
-    text = (file.replace(b"\r\n", b"\n") if crlf else file).removeprefix(_BOM)
+    text = (file.replace(b"\r\n", b"\n") if crlf else file).removeprefix(BOM_UTF8)
     return text and b"\n" + text.removesuffix(b"\n") + b"\n"
 
 

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from functools import partial
 
@@ -25,7 +26,7 @@ def merge(case: Case) -> Parts | None:
         return merge_plainly(case, NAME, partial(_merge_sections, case))
     if all(any(row for _, row in pins.related_commits(side)) for side in sides):
         return merge_plainly(case, NAME, partial(_merge_lines, case, _row_key))
-    if all(_REQUIREMENT.search(side.removeprefix(b"\xef\xbb\xbf")) for side in sides):
+    if all(_REQUIREMENT.search(side.removeprefix(BOM_UTF8)) for side in sides):
         from ifubot.resolvers.keyed import requirements
 
         return requirements.merge(case)
