@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ifubot.model import SIDES, Conflict, Finding, MergeResult, PatchOutcome
@@ -10,6 +11,7 @@ from ifubot.policy import POLICY_PATH
 
 # Markdown defuses these, and views spell out what is unprintable: a command must do without both to survive copying.
 _AWKWARD = re.compile(r"[@#]|<!")
+_MOST_SPELLED_OUT = 3
 
 
 class Command(NamedTuple):
@@ -66,6 +68,10 @@ def for_whole_file(branch: str, conflict: Conflict) -> list[Command]:
     if not conflict.parts and conflict.kind in ("content", "add/add"):  # past a limit: a side would undo clean changes
         return [edit(branch)]
     return [take(branch, side, conflict.path) for side in SIDES]
+
+
+def for_withheld(branch: str, paths: Sequence[str]) -> list[Command]:
+    return [take(branch, "upstream", path) for path in (paths if len(paths) <= _MOST_SPELLED_OUT else ["PATH"])]
 
 
 def next_steps(result: MergeResult) -> list[tuple[Command, str]]:

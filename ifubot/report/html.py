@@ -186,11 +186,11 @@ def _table(table: Table, links: Links) -> Content:
     head = tag("thead", tag("tr", [tag("th", outline.heading(table.columns[index])) for index in used]))
     rows = [tag("tr", [_cell(table.columns[index], row[index], links) for index in used]) for row in table.rows]
     more = tag("details.more", tag("summary", f"All {len(rows):,}")) if len(rows) > _FIRST_ROWS else None
-    take = commands.take(links.result.branch, "upstream", "PATH")
+    takes = commands.for_withheld(links.result.branch, outline.withheld_paths(table))
     return (
         tag("p.quiet", prose(table.note)) if table.note else None,
         tag("div.card.table", tag("div.scroll", tag("table", head, tag("tbody", rows))), more) if rows else None,
-        (tag("p.quiet", "To take what was withheld:"), offer(take)) if outline.withheld_paths(table) else None,
+        (tag("p.quiet", "To take what was withheld:"), offer(*takes)) if takes else None,
     )
 
 

@@ -111,8 +111,7 @@ def _hunk(anchor: str, placed: Placed, conflict: Conflict, links: Links) -> Elem
         tag("span.facts", hunks.gist(hunk, hunk.decision.text)) if hunk.decision else None,
     )
     sides = [
-        _side(side, hunk, links, listing(hunks.diff(hunk.base, hunk.side(side), _MAX_ROWS), path, before, after))
-        for side in SIDES
+        _side(side, hunk, links, listing(hunks.change(hunk, side, _MAX_ROWS), path, before, after)) for side in SIDES
     ]
     answers = []
     for number, proposal in [] if conflict.decision else outline.answers(hunk):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ifubot.model import Conflict, Hunk, Proposal
+from ifubot.model import Conflict, Hunk, Proposal, Side
 from ifubot.text import markers
 from ifubot.text.diff import edits, lines, squeeze
 from ifubot.text.safety import printable
@@ -80,6 +80,11 @@ def diff(old_text: bytes, new_text: bytes, most: int) -> list[Row]:
     if old and new and (ended := new_text.endswith(b"\n")) != old_text.endswith(b"\n"):
         rows.append(Row(GAP, f"the final newline is {'added' if ended else 'removed'}"))
     return rows
+
+
+def change(hunk: Hunk, side: Side, most: int) -> list[Row]:
+    """A resolver that cuts a file by key makes hunks that only one side changed."""
+    return [Row(GAP, "no change here")] if hunk.side(side) == hunk.base else diff(hunk.base, hunk.side(side), most)
 
 
 def answer(hunk: Hunk, text: bytes, most: int) -> list[Row]:

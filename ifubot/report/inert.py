@@ -8,7 +8,9 @@ from ifubot.text.safety import ZERO_WIDTH_SPACE, printable
 # `<!` opens the comments by which a pull request's body is cut into the bot's part and people's.
 _LIVE_IN_CODE = re.compile(r"[@#]|<(?=!)")
 _LIVE_IN_PROSE = re.compile(r"[@#]|:(?=//|\w+:)|\bgh(?=-\d)|\bwww(?=\.)|\bgithub(?=\.com)", re.IGNORECASE)
-_MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=#]|(?<=\d)[.)](?= )")
+_MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=#]")
+_LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
+_QUOTED_CODE = re.compile(r"(?<!`)`([\w./:=+-][\w./:=+ -]*)`(?!`)")
 _BACKTICKS = re.compile(r"`+")
 
 
@@ -16,14 +18,28 @@ def _defuse(pattern: re.Pattern[str], text: str) -> str:
     return pattern.sub(lambda found: found[0] + ZERO_WIDTH_SPACE, printable(text))
 
 
+def _one_line(text: str) -> str:
+    return " ".join(_defuse(_LIVE_IN_PROSE, text).split())
+
+
+def _escape(text: str) -> str:
+    return _LIST_NUMBER.sub(r"\g<0>\\", _MARKUP.sub(r"\\\g<0>", html.escape(text, quote=False)))
+
+
 def inert_html(text: str) -> str:
     """For a line of raw HTML, such as a `<summary>`, where Markdown's escapes do not work."""
-    return html.escape(" ".join(_defuse(_LIVE_IN_PROSE, text).split()), quote=False)
+    return html.escape(_one_line(text), quote=False)
 
 
 def inert(text: str) -> str:
     """One line of plain text, safe in a paragraph, a heading or a table's cell."""
-    return _MARKUP.sub(lambda found: f"\\{found[0]}", inert_html(text))
+    return _escape(_one_line(text))
+
+
+def prose(text: str) -> str:
+    """As `inert`, for a sentence of ifubot's: a plain name or command in backticks is set as code."""
+    pieces = _QUOTED_CODE.split(_one_line(text))
+    return "".join(f"`{piece}`" if at % 2 else _escape(piece) for at, piece in enumerate(pieces))
 
 
 def _fence(text: str, shortest: int) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from ifubot.model import MergeResult, PatchOutcome, Table
 from ifubot.report import commands, outline
 from ifubot.report.budget import Piece, Section, fit
-from ifubot.report.inert import code, code_block, inert, inert_html
+from ifubot.report.inert import code, code_block, inert, inert_html, prose
 from ifubot.report.links import Link, Links
 from ifubot.report.markdown_parts import conflict_details, link, offer, status
 
@@ -24,7 +24,7 @@ def as_markdown(result: MergeResult, limit: int | None = None) -> str:
 def _sections(result: MergeResult, links: Links) -> Iterator[Section]:
     yield Section("", [Piece(VERDICT, _opening(result, links))])
     rows = [
-        (status(t.status), code(t.place), inert(t.category), inert(t.what), inert(", ".join(t.owners)))
+        (status(t.status), code(t.place), inert(t.category), prose(t.what), inert(", ".join(t.owners)))
         for t in outline.tasks(result)
     ]
     yield _grid("### Riskiest first\n", ("status", "where", "class", "what", "likely_owner"), rows, FIRST_TASKS, TASKS)
@@ -40,7 +40,7 @@ def _sections(result: MergeResult, links: Links) -> Iterator[Section]:
     yield Section("### Conflicts left\n\n", left)
     resolved = [conflict for conflict in conflicts if conflict.status == "resolved"]
     how = [
-        (code(c.path), inert(c.category), inert(", ".join(outline.resolvers(c))), inert(outline.account(c)))
+        (code(c.path), inert(c.category), inert(", ".join(outline.resolvers(c))), prose(outline.account(c)))
         for c in resolved
     ]
     yield _grid("### Conflicts resolved\n", ("path", "class", "by", "why"), how)
@@ -71,11 +71,11 @@ def _grid(
 
 
 def _table(table: Table, links: Links, folded: bool) -> Section:
-    note = f"\n{inert(table.note)}\n" if table.note else ""
+    note = f"\n{prose(table.note)}\n" if table.note else ""
     if table.note and not table.rows:
         return Section(f"### {inert(table.title)}\n", [Piece(FIRST_ROWS, note)])
-    if outline.withheld_paths(table):
-        note += f"\nTo take what was withheld:\n\n{offer(commands.take(links.result.branch, 'upstream', 'PATH'))}"
+    if takes := commands.for_withheld(links.result.branch, outline.withheld_paths(table)):
+        note += f"\nTo take what was withheld:\n\n{offer(*takes)}"
     used = outline.filled(table)
     columns = [table.columns[index] for index in used]
     rows = ([_cell(table.columns[index], row[index], links) for index in used] for row in table.rows)
@@ -98,7 +98,7 @@ def _findings(result: MergeResult, links: Links) -> Section:
             status(outline.finding_status(f)),
             link(Link("", links.file(f.path, f.line)), code(outline.place(f.path, f.line))) if f.path else "",
             inert(f.kind),
-            inert(f.message + (f" Waived: {f.waiver}" if f.waiver else "")),
+            prose(f.message + (f" Waived: {f.waiver}" if f.waiver else "")),
         )
         for _, f in outline.by_weight(result)
     ]
@@ -113,7 +113,7 @@ def _waivers(result: MergeResult) -> Section:
 
 
 def _patches(patches: Sequence[PatchOutcome]) -> Iterator[Section]:
-    rows = [(status(patch.status), code(patch.name), inert(patch.detail)) for patch in patches]
+    rows = [(status(patch.status), code(patch.name), prose(patch.detail)) for patch in patches]
     yield _grid("### Carried patches\n", ("status", "patch", "detail"), rows)
     failed = [f"The hunk of {code(p.name)} that failed:\n\n{code_block(p.hunk, 'diff')}\n" for p in patches if p.hunk]
     yield Section("", [Piece(UNSETTLED, text) for text in failed])

@@ -6,7 +6,7 @@ from ifubot.model import SIDES, Commit, Conflict, Hunk, Proposal, Side
 from ifubot.report import commands, hunks, outline
 from ifubot.report.commands import Command
 from ifubot.report.hunks import GAP, Placed, Row
-from ifubot.report.inert import code, code_block, inert, inert_html
+from ifubot.report.inert import code, code_block, inert, inert_html, prose
 from ifubot.report.links import Link, Links, evidence_side
 
 MARKS = {"red": "🔴 ", "yellow": "🟡 ", "green": "🟢 ", "": ""}
@@ -24,7 +24,7 @@ def link(target: Link, text: str = "") -> str:
 
 
 def status(word: str) -> str:
-    return MARKS[outline.tone(word)] + inert(word)
+    return MARKS[outline.tone(word)] + prose(word)
 
 
 def offer(*offered: Command) -> str:
@@ -42,7 +42,7 @@ def conflict_details(conflict: Conflict, links: Links) -> str:
 def _conflict(conflict: Conflict, links: Links) -> Iterator[str]:
     branch, path = links.result.branch, conflict.path
     rule = f"Rule: {code(conflict.rule)}." if conflict.rule else ""
-    yield " ".join(filter(None, (inert(conflict.detail), inert(conflict.note), rule))) + "\n"
+    yield " ".join(filter(None, (prose(conflict.detail), prose(conflict.note), rule))) + "\n"
     if conflict.regenerate:
         yield f"It is generated. Rebuild it with {code(conflict.regenerate)}\n"
     if not any(hunk.fork_commits or hunk.upstream_commits for hunk in conflict.hunks):
@@ -65,10 +65,10 @@ def _hunk(placed: Placed, conflict: Conflict, links: Links) -> Iterator[str]:
     hunk = placed.hunk
     yield f"#### Hunk {placed.number} of {len(conflict.hunks)}\n"
     if not (conflict.decision or hunk.decision):
-        yield f"At line {placed.line}. {inert(hunk.note)}".rstrip() + "\n"
+        yield f"At line {placed.line}. {prose(hunk.note)}".rstrip() + "\n"
     for side in SIDES:
         yield _behind(side, hunk, links) or f"**{side.capitalize()}**\n"
-        yield _diff(hunks.diff(hunk.base, hunk.side(side), _MAX_ROWS))
+        yield _diff(hunks.change(hunk, side, _MAX_ROWS))
     for number, proposal in [] if conflict.decision else outline.answers(hunk):
         yield _verdict(number, hunks.gist(hunk, proposal.text), proposal, conflict, links)
         if proposal.text not in (b"", hunk.fork, hunk.upstream):
@@ -98,4 +98,4 @@ def _verdict(number: int, gist: str, proposal: Proposal, conflict: Conflict, lin
     source = ", ".join(filter(None, (code(proposal.resolver), outline.odds(proposal))))
     evidence = [_commit(evidence_side(conflict, proposal, c), c, links) for c in proposal.commits[:_MAX_COMMITS]]
     title = outline.answer_title(number, proposal)
-    return f"**{title}: {gist}** ({source}). {inert(proposal.reason)}\n{''.join(evidence)}"
+    return f"**{title}: {gist}** ({source}). {prose(proposal.reason)}\n{''.join(evidence)}"

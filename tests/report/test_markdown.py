@@ -2,11 +2,11 @@ import re
 from html.parser import HTMLParser
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from ifubot.report.inert import code, code_block, inert
+from ifubot.report.inert import code, code_block, inert, prose
 from ifubot.report.markdown import as_markdown
 from ifubot.text.safety import ZERO_WIDTH_SPACE
 from tests.report.results import HOSTILE, large, result, saying, typical
@@ -33,10 +33,17 @@ class Rendered(HTMLParser):
 
 
 @given(TRICKY.filter(str.strip))
+@example("2)")
 def test_inert_text_renders_as_itself(text):
     rendered = Rendered(inert(text))
     assert rendered.tags == ["p"]
     assert rendered.text.replace(ZERO_WIDTH_SPACE, "").split() == text.split()
+
+
+@given(TRICKY, TRICKY)
+def test_a_sentence_sets_names_as_code_and_nothing_else(before, after):
+    rendered = Rendered(prose(f"{before}a `__all__` a{after}"))
+    assert set(rendered.tags) == {"p", "code"} and "__all__" in rendered.text
 
 
 @given(TRICKY)
@@ -77,7 +84,11 @@ def test_the_report_holds_everything_in_order():
         "`/ifubot accept torch/limits.py --hunk 2 --suggestion 2`",
         *("Rule: `version`", "Waived: Moved to d.py", "-stale line"),
         *("waive undefined-name torch/b.py --line 9 --reason", "waive patch stale.diff"),
-        *("(https://github.com/upstream/project/commit/8888", "take upstream PATH", "The fork builds its own Triton."),
+        *(
+            "(https://github.com/upstream/project/commit/8888",
+            "take upstream triton.txt",
+            "The fork builds its own Triton.",
+        ),
     ]
     at = 0
     for text in wanted:
