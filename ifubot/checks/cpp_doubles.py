@@ -32,7 +32,7 @@ def find_directives(source: Source) -> Iterator[Problem]:
                 if directive == b"include":
                     yield Problem("doubled-import", key, line, f"`{key}` is included twice.", False)
                 elif branches[-1][name] == body.strip() and not body.endswith(b"\\"):
-                    yield Problem("doubled-macro", key, line, f"The macro `{key}` is defined twice, alike.", False)
+                    yield Problem("doubled-constant", key, line, f"The macro `{key}` is defined twice, alike.", False)
                 else:
                     yield Problem("redefined", key, line, f"The macro `{key}` is defined twice.")
             branches[-1][name] = body.strip()

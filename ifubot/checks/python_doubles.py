@@ -89,6 +89,8 @@ def _problem(name: str, first: ast.stmt, second: ast.stmt, scope: ast.AST) -> Pr
         return Problem("doubled-import", name, second.lineno, f"`{name}` is imported twice.", False)
     if isinstance(scope, ast.ClassDef) and _is_enum(scope) and _targets(second):
         return Problem("doubled-enum-value", name, second.lineno, f"`{name}` is in its enum twice.")
+    if _targets(second) and ast.dump(first) == ast.dump(second):
+        return Problem("doubled-constant", name, second.lineno, f"`{name}` is defined twice, alike.", False)
     return Problem("redefined", name, second.lineno, f"`{name}` is defined twice, and the second hides the first.")
 
 

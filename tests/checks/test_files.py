@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from ifubot.checks.files import Candidate, check_files
 
-NOTES = ("doubled-import", "doubled-macro")
+NOTES = ("doubled-import", "doubled-constant")
 BROKEN = [
     ("a.txt", "one\n>>>>>>> upstream\n", "conflict-marker", ">>>>>>> upstream", 2),
     ("a.txt", "one\n=======\ntwo\n", "conflict-marker", "=======", 2),
@@ -21,6 +21,7 @@ BROKEN = [
     ("a.py", "class T:\n    def test(self): pass\n    def test(self): pass\n", "redefined", "T.test", 3),
     ("a.py", "from a import f\ndef f(): pass\n", "redefined", "`f`", 2),
     ("a.py", "LIMIT = 1\nLIMIT = 2\n", "redefined", "LIMIT", 2),
+    ("a.py", "LIMIT = 1\nLIMIT = 1\n", "doubled-constant", "LIMIT", 2),
     ("a.py", "import os\nimport sys\nimport os\n", "doubled-import", "`os`", 3),
     ("a.py", "x = {\n'k': 1,\n'k': 2}\n", "doubled-key", "`k`", 3),
     ("a.py", "a = 1\n__all__ = ['a', 'a']\n", "doubled-export", "`a`", 2),
@@ -49,7 +50,7 @@ BROKEN = [
     ("a.cpp", "namespace n {\nstruct S {};\nstruct S {};\n}\n", "redefined", "`S`", 3),
     ("a.cpp", "TEST(Blas, Gemm) {}\nTEST(Blas, Gemm) {}\n", "redefined", "Gemm", 2),
     ("a.h", "#define N 1\n#define N 2\n", "redefined", "`N`", 2),
-    ("a.h", "#define N 1\n#define N 1\n", "doubled-macro", "`N`", 2),
+    ("a.h", "#define N 1\n#define N 1\n", "doubled-constant", "`N`", 2),
     ("a.h", '#include "b.h"\n#include "b.h"\n', "doubled-import", "b.h", 2),
     ("a.h", "enum class E {\n  A,\n  B,\n  A\n};\n", "doubled-enum-value", "`A`", 4),
     ("a.h", "enum E : int {\n  A = 0x10, // a\n  B = 1 << 4,\n};\n", "doubled-enum-value", "`B` and `A`", 3),

@@ -58,7 +58,7 @@ def test_a_file_that_only_the_fork_had_is_missed(fork, after, content):
     assert [found[:3] for found in after({"own file": None})] == [("own file", "lost-fork-lines", True)]
 
 
-@pytest.mark.parametrize("marker", ["<<<<<<< fork", "||||||| base", "=======", ">>>>>>> upstream"])
+@pytest.mark.parametrize("marker", ["<<<<<<< HEAD", "||||||| base", "=======", ">>>>>>> upstream"])
 def test_a_marker_that_a_person_leaves_blocks(conflicted, after, marker):
     found = after({"a.py": SETTLED.replace("step_2", f"{marker}\nstep_2")})
     assert [finding[:4] for finding in found] == [("a.py", "conflict-marker", True, 3)]
