@@ -202,3 +202,47 @@ def test_picks_and_reverts(fork, ifu, merge):
     assert shown.startswith("Mender Mend") and f"Ifubot-Pick: {fix}" in shown and f"Ifubot-Revert: {bad}" in shown
     clash = fork.commit("later", {"a.c": FIXED.replace("fixed", "again")})
     assert ifu(None, "Work", "--pick", fix, "--pick", clash) == ["already-present", "failed"]
+
+
+BLOCK = "".join(f"  step {number};\n" for number in range(7))
+MENDED = BLOCK.replace("step 3", "step three")
+
+
+@pytest.mark.parametrize("twin", [BLOCK, MENDED])
+def test_history_tells_a_block_from_its_twin(fork, ifu, twin):
+    carry(fork, before={"a.c": BLOCK + LINES + twin}, after={"a.c": MENDED + LINES + twin})
+    ifu()
+    for _ in range(2):
+        reworked = f"  new {fork.clock};\n" + BLOCK.replace("step 0", "a").replace("step 1", "b").replace("step 5", "c")
+        reworked = reworked.replace("step 6", "d")
+        assert ifu({"a.c": reworked + LINES + twin}) == ["applied-3way"]
+        assert text(fork) == reworked.replace("step 3", "step three") + LINES + twin
+
+
+def test_patches_for_other_versions_may_share_lines(fork, ifu):
+    carry(fork)
+    newer = FIXED.replace("line 11\n", "line 11 too\n")
+    listed = policy('file: new.patch, when: {rocm: ">=7"}', 'file: fix.patch, when: {rocm: "<7"}')
+    fork.commit(
+        "develop", {".ifubot/new.patch": patch_of(fork, {"a.c": LINES}, {"a.c": newer}), ".ifubot/policy.yaml": listed}
+    )
+    for _ in range(2):
+        assert (ifu(None, "Work", "--rocm", "7.0"), text(fork)) == (["applied", "out-of-range"], newer)
+    assert (ifu(None, "Work", "--rocm", "6.4"), text(fork)) == (["out-of-range", "applied"], FIXED)
+
+
+def test_check_judges_the_heads_tree(fork, merge, ifubot):
+    carry(fork)
+    moved = LINES.replace("line 8\n", "eight\n")
+    fork.commit("upstream", {"a.c": moved})
+    branch = merge().json["branch"]
+
+    def check():
+        run = ifubot("check", "--repo", fork.path, "--base", "develop", branch, "--json")
+        return run.status, [patch["status"] for patch in run.json["patches"]]
+
+    assert check() == (0, ["applied-3way"])
+    fork.commit(branch, {"a.c": moved})
+    assert check() == (1, ["failed"])
+    fork.commit(branch, {"a.c": FIXED.replace("line 9\n", "nine\n")})
+    assert check() == (0, ["applied-3way"])

@@ -107,3 +107,9 @@ def test_a_reverted_ifu_blocks_until_it_is_undone(fork, merge, message):
     assert (run.status, [finding["kind"] for finding in run.json["findings"]]) == (1, ["reverted-ifu"])
     fork.commit("develop", {"b": work("b")["b"] + "own\n"}, f"Redo\n\nThis reverts commit {revert}.")
     assert merge("--dry-run").status == 0
+
+
+def test_a_file_split_in_two_keeps_only_its_new_lines(fork, carried):
+    fork.start({"whole": "shared\n"})
+    fork.commit("develop", {"whole": None, "one": "shared\n", "two": "shared\nnew\n"}, "Split")
+    assert carried()["Split"]["state"] == "carried"

@@ -25,7 +25,7 @@ def patches_at(plan: Plan, head: str) -> tuple[PatchOutcome, ...]:
     """Whether any commit's tree holds each patch, pick and revert that it should. One that it lacks has failed."""
     outcomes = []
     if plan.policy.settings.patches:
-        from ifubot.carry.putting import series_at
+        from ifubot.carry.standing import series_at
 
         outcomes = series_at(plan, head)
     return (*outcomes, *one_offs_at(plan, head, ()))

@@ -63,12 +63,21 @@ def _plain(content: bytes) -> bytes:
     return content.replace(newline(content), b"\n")
 
 
-def shows_in(diff: FileDiff, file: File | None, without: File | None) -> bool:
-    """Whether `file` differs from `without` by the diff's lines, whatever has happened to their context."""
+def gains(diff: FileDiff) -> Counter[bytes]:
+    """How many more, or fewer, of each line the diff leaves."""
     gain: Counter[bytes] = Counter()
     for hunk in diff.hunks:
         gain.update(map(bytes.strip, hunk.new))
         gain.subtract(map(bytes.strip, hunk.old))
-    has, had = (Counter(map(bytes.strip, lines(each.content if each else b""))) for each in (file, without))
-    telling = {line: count for line, count in gain.items() if count and line.strip(b"{}()[];,")}
+    return gain
+
+
+def line_counts(file: File | None) -> Counter[bytes]:
+    return Counter(map(bytes.strip, lines(file.content if file else b"")))
+
+
+def shows_in(diff: FileDiff, file: File | None, without: File | None) -> bool:
+    """Whether `file` differs from `without` by the diff's lines, whatever has happened to their context."""
+    has, had = line_counts(file), line_counts(without)
+    telling = {line: count for line, count in gains(diff).items() if count and line.strip(b"{}()[];,")}
     return bool(telling) and all((has[line] - had[line]) * count > 0 for line, count in telling.items())

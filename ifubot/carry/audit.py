@@ -30,17 +30,9 @@ def review(merged: Merged) -> Remarks:
     carriages, had = _affected(sides, before, after, diffs, targets)
     yield from _kept_landings(sides, carriages)
     rows = [
-        (
-            c.commit.id,
-            c.commit.subject,
-            c.state,
-            had[c.commit.id],
-            c.surviving,
-            c.upstream and c.upstream.id,
-            c.evidence,
-        )
+        (c.commit.id, c.commit.subject, c.state, had[c.commit.id], c.surviving, c.upstream_id, c.evidence)
         for c in carriages
-        if (c.upstream or (c.state == "overwritten" and had[c.commit.id]))
+        if c.upstream or (c.state == "overwritten" and had[c.commit.id])
     ]
     columns = ("commit", "subject", "state", "lines_before", "lines_after", "upstream_commit", "evidence")
     yield Table("ledger", "Fork commits that this IFU changes", columns, rows)
@@ -50,11 +42,13 @@ def review(merged: Merged) -> Remarks:
         if c.commit.id in targets and c.surviving
     ]
     yield Table("reverts", "Reverts still in force", ("commit", "subject", "upstream_commit"), in_force)
-    sizes = [
-        (when, len(changes), *(sum(len(diffs[c][side]) for c in changes if c in diffs) for side in (1, 0)))
-        for when, changes in (("before", before), ("after", after))
-    ]
+    sizes = [("before", *_size(before, diffs)), ("after", *_size(after, diffs))]
     yield Table("fork_diff", "The fork's diff against upstream", ("when", "files", "added", "removed"), sizes)
+
+
+def _size(changes: Sequence[Change], diffs: Mapping[Change, LineDiff]) -> tuple[int, int, int]:
+    texts = [diffs[change] for change in changes if change in diffs]
+    return len(changes), sum(len(text.added) for text in texts), sum(len(text.removed) for text in texts)
 
 
 def _affected(
@@ -70,21 +64,19 @@ def _affected(
     shrunk = {line[0] for line in was.lines - now.lines}
     undone = [commit for commit in sides.upstream_commits if commit.id in sides.landings.undone]
     undone_paths = {_paths(commit) for commit in undone}
-    commits = [
-        commit
+    named = {
+        commit.id
         for commit in sides.fork_commits
-        if commit.changes
-        and (
-            _paths(commit) & shrunk
-            or _paths(commit) in undone_paths
-            or commit.id in reverts
-            or sides.landings.ties(commit)
-        )
-    ]
-    if not commits:
-        return [], {}
-    carriages = judge(sides.fork_commits, commits, Twins(prints, sides.landings, sides.upstream_commits), now)
-    had = surviving(commits, {commit.id: prints.of(commit.changes) for commit in commits}, was)
+        if commit.changes and (commit.id in reverts or _paths(commit) in undone_paths or sides.landings.ties(commit))
+    }
+    commits = [commit for commit in sides.fork_commits if commit.id in named or _paths(commit) & shrunk]
+    prints.load(change for commit in commits for change in commit.changes)
+    footprints = {commit.id: prints.of(commit.changes) for commit in commits}
+    had, has = (surviving(commits, footprints, standing) for standing in (was, now))
+    halved = {commit for commit in had if 2 * has[commit].total() < had[commit].total()}
+    commits = [commit for commit in commits if commit.id in named or commit.id in halved]
+    twins = Twins(prints, sides.landings, sides.upstream_commits)
+    carriages = judge(sides.fork_commits, commits, twins, has) if commits else []
     return carriages, {commit: lines.total() for commit, lines in had.items()}
 
 

@@ -10,7 +10,8 @@ import os
 import re
 from dataclasses import dataclass
 
-import unidiff
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import PatchSet
 
 from ifubot.errors import InputError
 from ifubot.limits import MAX_FILE_BYTES
@@ -23,6 +24,8 @@ _FIELD = re.compile(
     rb"^(old mode|new mode|deleted file mode|new file mode|(?:rename|copy) (?:from|to)|index|---|\+\+\+) (.*)$",
     re.MULTILINE,
 )
+_MODE_FIELDS = (("old", "deleted"), ("new", "new"))
+_CRLF_HEADER = re.compile(rb"^(?:diff --git |\+\+\+ ).*\r\n", re.MULTILINE)
 _HUNK_LINE = re.compile(rb"^(?:\+(?!\+\+ )|-(?!-- |--?\s*$)|@@ )", re.MULTILINE)
 
 
@@ -57,6 +60,10 @@ class FileDiff:
     def path(self) -> str:
         return self.old_path or self.new_path or ""
 
+    @property
+    def renames(self) -> bool:
+        return bool(self.old_path and self.new_path and self.old_path != self.new_path)
+
     def reversed(self) -> FileDiff:
         hunks = tuple(hunk.reversed() for hunk in self.hunks)
         paths, modes = (self.new_path, self.old_path), (self.new_mode, self.old_mode)
@@ -80,9 +87,7 @@ def read_patch(name: str, content: bytes) -> PatchFile:
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"The patch {name} is larger than {MAX_FILE_BYTES:,} bytes. Split it, or commit it instead.")
     content = content.removeprefix(codecs.BOM_UTF8)
-    if re.search(
-        rb"^(?:diff --git|@@ .* @@|\+\+\+) ?[^\n]*\r\n", content[: content.find(b"\n@@ ") + 1] or content, re.MULTILINE
-    ):
+    if _CRLF_HEADER.search(content.partition(b"\n@@ ")[0] + b"\n"):
         content = content.replace(b"\r\n", b"\n").removesuffix(b"\r")  # saved with CRLF; hunks adapt to each file
     content += b"" if content.endswith(b"\n") else b"\n"
     try:
@@ -92,7 +97,7 @@ def read_patch(name: str, content: bytes) -> PatchFile:
         diffs = tuple(diff for section in _GIT_HEADER.split(body) if section for diff in _file_diffs(section))
         if not diffs:
             raise ValueError("it changes nothing")
-    except (ValueError, unidiff.UnidiffParseError) as error:
+    except (ValueError, UnidiffParseError) as error:
         raise InputError(
             f"The patch {name} is broken: {str(error).strip()}. Make it again with `git format-patch`, as UTF-8."
         ) from None
@@ -116,7 +121,7 @@ def _file_diffs(section: bytes) -> list[FileDiff]:
 
 
 def _hunks(rows: list[bytes]) -> tuple[PatchHunk, ...]:
-    parsed = unidiff.PatchSet(["--- a/file\n", "+++ b/file\n", *(row.decode("latin-1") for row in rows)])
+    parsed = PatchSet(["--- a/file\n", "+++ b/file\n", *(row.decode("latin-1") for row in rows)])
     hunks, read = [], 0
     for hunk in parsed[0]:
         old: list[bytes] = []
@@ -134,6 +139,8 @@ def _hunks(rows: list[bytes]) -> tuple[PatchHunk, ...]:
         read += 1 + len(kinds) - kinds.count(" ")
         before, after = len(kinds) - len(kinds.lstrip(" ")), len(kinds) - len(kinds.rstrip(" "))
         start, new_start = hunk.source_start - bool(old), hunk.target_start - bool(new)
+        if start and not (old and new):
+            raise ValueError("a hunk has no context lines, so its place cannot be checked")
         heading, text = hunk.section_header.encode("latin-1").strip(), str(hunk).encode("latin-1")
         edges = (start == 0 and before == 0, after == 0 < before)
         hunks.append(PatchHunk(tuple(old), tuple(new), start, new_start, heading, *edges, os.fsdecode(text)))
@@ -168,9 +175,6 @@ def _file_diff(header: bytes, hunks: tuple[PatchHunk, ...], section: bytes) -> F
     if not (old or new) or not (hunks or binary or old != new or new_mode):
         raise ValueError(f"the diff of {old or 'a file'} is cut short")
     return FileDiff(old, new, hunks, old_mode, new_mode, ids[1].decode() if ids else "", b"\ncopy " in header, binary)
-
-
-_MODE_FIELDS = (("old", "deleted"), ("new", "new"))
 
 
 def _path(name: bytes, prefixed: bool) -> str | None:

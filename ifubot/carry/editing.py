@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta, timezone
 from email.utils import format_datetime
 from typing import NamedTuple
@@ -10,16 +10,15 @@ from typing import NamedTuple
 import yaml
 
 from ifubot.carry.applying import apply_diffs
-from ifubot.carry.diffs import PatchFile, read_patch
-from ifubot.carry.hunks import MismatchError, Text
-from ifubot.carry.lifting import Lifted, lift
-from ifubot.carry.series import Carried
-from ifubot.carry.trees import fit, read_files, write_files
-from ifubot.conflicts.sides import Sides
+from ifubot.carry.diffs import PatchFile
+from ifubot.carry.hunks import Text
+from ifubot.carry.standing import lay_series
+from ifubot.carry.trees import read_files
 from ifubot.errors import InputError
 from ifubot.git import Repository
 from ifubot.git.apply import diff
-from ifubot.model import Commit, PatchOutcome
+from ifubot.model import Commit
+from ifubot.policy import Policy
 from ifubot.policy.reading import read_document
 from ifubot.text.diff import newline
 
@@ -90,37 +89,27 @@ class Refreshed(NamedTuple):
     content: bytes = b""
 
 
-def refreshed(
-    repo: Repository, series: Sequence[Carried], dropped: Mapping[str, PatchOutcome], commit: str, base: str | None
-) -> Iterator[Refreshed]:
-    """Lay the series on a commit, and give a new text for each patch that no longer lies exactly as written."""
-    lifted = lift(Sides(repo, commit, base), series, ()) if base else Lifted(commit)
-    head = lifted.start
-    for carried in series:
-        if outcome := dropped.get(carried.name):
-            yield Refreshed(carried.name, outcome.status, outcome.detail)
-            continue
-        try:
-            found = fit(repo, carried.patch, head, lifted.known.get(carried.name))
-        except MismatchError as error:
-            yield Refreshed(carried.name, error.status, str(lifted.stuck.get(carried.name, error)))
-            continue
-        if not found.edits:
-            yield Refreshed(carried.name, "unchanged", "Upstream has it already." if base else "")
-            continue
-        before, head = head, repo.commit_tree(write_files(repo, head, found.edits), [head], carried.message)
-        if found.status == "applied" and not found.renamed and _lies_as_written(repo, carried.patch, before):
+def refreshed(repo: Repository, policy: Policy, commit: str, base: str | None) -> Iterator[Refreshed]:
+    """A new text for each patch that no longer lies on the commit exactly as it is written."""
+    for carried, outcome, before, _ in lay_series(repo, policy, commit, base, None):
+        if not outcome.commit:
+            yield Refreshed(
+                carried.name, "unchanged" if outcome.status == "already-present" else outcome.status, outcome.detail
+            )
+        elif outcome.status == "applied" and _lies_as_written(repo, carried.patch, before):
             yield Refreshed(carried.name, "unchanged")
         else:
-            content = carried.patch.preamble + diff(repo, before, head)
-            read_patch(carried.name, content)
-            yield Refreshed(carried.name, "rewritten", content=content)
+            yield Refreshed(
+                carried.name, "rewritten", content=carried.patch.preamble + diff(repo, before, outcome.commit)
+            )
 
 
 def _lies_as_written(repo: Repository, patch: PatchFile, commit: str) -> bool:
     files = read_files(repo, commit, patch.paths)
     for each in patch.diffs:
-        if (file := files[each.path]) and each.old_path:
+        if each.old_path and each.new_path:
+            if not (file := files[each.path]):
+                return False
             places = Text(each.path, file.content).places(each.hunks)
             if any(not place.done and place.start != hunk.start for hunk, place in places):
                 return False

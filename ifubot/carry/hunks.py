@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from ifubot.carry.diffs import PatchHunk
@@ -11,6 +13,7 @@ from ifubot.model import PatchStatus
 from ifubot.text.diff import lines, newline
 
 _HEADING = re.compile(rb"[A-Za-z_$]")  # git's own idea of a line that starts a function
+_HEADING_BYTES = 80
 _LONGEST_SECTION = 2_000
 
 
@@ -70,12 +73,12 @@ class Text:
         if not found:
             raise MismatchError(f"{self.path} no longer has the lines that this hunk changes.", hunk.text)
         if len(found) > 1 or found[0].start != expected:
-            sections = self._sections(hunk.heading)
+            sections = self._sections.get(hunk.heading, [])
             found = [place for place in found if any(place.start in section for section in sections)] or found
             found = [place for place in found if place.start == expected] or found
-            rivals = [*sections, *([] if sections else [range(max(expected - 3, 0), expected + 4)])]
+            rivals = sections or [range(max(expected - 3, 0), expected + 4)]
             if len(found) > 1 or self._is_look_alike(hunk, found[0], rivals):
-                raise MismatchError(f"{self.path} has blocks that look alike, and this hunk fits no one.", hunk.text)
+                raise MismatchError(f"{self.path} has look-alike blocks, so this hunk has no sure place.", hunk.text)
         return found[0]
 
     def _matches(self, hunk: PatchHunk, expected: int, done: bool) -> list[Place]:
@@ -92,16 +95,14 @@ class Text:
             and not (hunk.at_end and end < len(self.lines))
         ]
 
-    def _sections(self, heading: bytes) -> list[range]:
-        """The lines at which a hunk would get this heading from git."""
-        if not heading:
-            return []
+    @cached_property
+    def _sections(self) -> dict[bytes, list[range]]:
+        """For each heading, the lines at which git would give it to a hunk."""
         headings = [number for number, line in enumerate(self.lines) if _HEADING.match(line)]
-        return [
-            range(number + 1, following + 1)
-            for number, following in zip(headings, [*headings[1:], len(self.lines)], strict=False)
-            if self.lines[number].startswith(heading)
-        ]
+        sections = defaultdict(list)
+        for number, following in pairwise([*headings, len(self.lines)]):
+            sections[self.lines[number][:_HEADING_BYTES].strip()].append(range(number + 1, following + 1))
+        return sections
 
     def _is_look_alike(self, hunk: PatchHunk, place: Place, rivals: Sequence[range]) -> bool:
         """Whether an edited form of the block stands where the hunk was expected, away from the exact match."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -25,7 +25,7 @@ State = Literal[
     "conflict-fix",
     "patch",
 ]
-_LOOK_BACK = 180 * 86_400  # before the fork's first commit, for a landing that was picked long after its revert
+_LOOK_BACK = 90 * 86_400  # before the fork's first commit, for a landing that was picked long after its revert
 # Not any "conflict": kernels have bank conflicts, and packages version conflicts.
 _CONFLICT_FIX = re.compile(
     r"(?:merge|rebase|ifu)[ -]conflict|conflict (?:marker|resolution)"
@@ -48,6 +48,10 @@ class Carriage:
         return self.lines.total()
 
     @property
+    def upstream_id(self) -> str | None:
+        return self.upstream.id if self.upstream else None
+
+    @property
     def needs_tracking(self) -> bool:
         """Whether someone has yet to take it upstream, or decide not to."""
         by_bot = bool(read_trailers(self.commit.message, "Format"))
@@ -66,17 +70,20 @@ def ledger(repo: Repository, fork: str, upstream: str, merged: str | None = None
     prints = Footprints(repo)
     twins = Twins(prints, Landings(history), history)
     later = set(repo.git.text("rev-list", upstream, f"^{merged or fork}", f"^{fork}").split())
-    return judge(sides.fork_commits, commits, twins, prints.of(changes), later)
+    prints.load([*changes, *(change for commit in commits for change in commit.changes)])
+    lines = surviving(commits, {commit.id: prints.of(commit.changes) for commit in commits}, prints.of(changes))
+    return judge(sides.fork_commits, commits, twins, lines, later)
 
 
 def judge(
-    history: Sequence[Commit], commits: Sequence[Commit], twins: Twins, standing: Footprint, later: Collection[str] = ()
+    history: Sequence[Commit],
+    commits: Sequence[Commit],
+    twins: Twins,
+    lines: Mapping[str, Counter[str]],
+    later: Collection[str] = (),
 ) -> list[Carriage]:
-    """The state of some of the fork's commits, given all of them and its present diff against upstream."""
-    twins.prints.load(change for commit in commits for change in commit.changes)
-    footprints = {commit.id: twins.prints.of(commit.changes) for commit in commits}
-    lines = surviving(commits, footprints, standing)
-    recorded = {commit.id: sign for commit in commits if (sign := _recorded(commit, footprints[commit.id]))}
+    """The state of some of the fork's commits, given all of them and the lines that survive of each."""
+    recorded = {commit.id: sign for commit in commits if (sign := _recorded(commit, twins.prints.of(commit.changes)))}
     ties = twins.find([commit for commit in commits if commit.id not in recorded])
     follow_ups, undone = _follow_ups(history), Landings([c for c in history if c.changes]).reverted
 

@@ -35,27 +35,32 @@ def is_current(commit: Commit, carried: Carried) -> bool:
 
 def lift(sides: Sides, series: Sequence[Carried], leave: Collection[str]) -> Lifted:
     """Lift, last first, each patch that the fork holds and the merge base does not."""
-    repo, lifted = sides.repo, Lifted(sides.fork)
-    commits = patch_commits(repo, sides.base, sides.fork)
-    for carried in reversed(series):
-        if carried.name in leave:
-            continue
-        commit = commits.get(carried.name)
-        try:
-            edits = undo_commit(repo, lifted.start, commit) if commit else None
-            current = not commit or edits is None or is_current(commit, carried)
-            if edits is None:
-                edits = _by_hunks(sides, lifted.start, carried, held=bool(commit))
-        except MismatchError as error:
-            lifted.stuck[carried.name] = error
-            continue
-        if edits:
-            held = read_files(repo, lifted.start, list(edits))
-            if current:
-                lifted.known[carried.name] = {path: (file, held[path]) for path, file in edits.items()}
-            lifted.paths[carried.name] = tuple(edits)
-            lifted.start = repo.commit_tree(write_files(repo, lifted.start, edits), [sides.fork], "Lift patches")
+    lifted, commits = Lifted(sides.fork), patch_commits(sides.repo, sides.base, sides.fork)
+    # The bot's own commits go first: a patch for other ROCm versions may share their lines without being held.
+    waiting = sorted((c for c in reversed(series) if c.name not in leave), key=lambda c: c.name not in commits)
+    for _ in range(2):  # one that a person's patch lies on comes free in the second round
+        lifted.stuck = {}
+        for carried in waiting:
+            try:
+                _lift_one(sides, lifted, carried, commits.get(carried.name))
+            except MismatchError as error:
+                lifted.stuck[carried.name] = error
+        waiting = [carried for carried in waiting if carried.name in lifted.stuck]
     return lifted
+
+
+def _lift_one(sides: Sides, lifted: Lifted, carried: Carried, commit: Commit | None) -> None:
+    repo = sides.repo
+    edits = undo_commit(repo, lifted.start, commit) if commit else None
+    current = not commit or edits is None or is_current(commit, carried)
+    if edits is None:
+        edits = _by_hunks(sides, lifted.start, carried, held=bool(commit))
+    if edits:
+        if current:
+            held = read_files(repo, lifted.start, list(edits))
+            lifted.known[carried.name] = {path: (file, held[path]) for path, file in edits.items()}
+        lifted.paths[carried.name] = tuple(edits)
+        lifted.start = repo.commit_tree(write_files(repo, lifted.start, edits), [sides.fork], "Lift patches")
 
 
 def undo_commit(repo: Repository, start: str, commit: Commit) -> Files | None:

@@ -82,6 +82,14 @@ def not_due(
     return outcomes
 
 
+def fork_series(
+    repo: Repository, policy: Policy, upstream: str | None, rocm: str | None
+) -> tuple[list[Carried], dict[str, PatchOutcome]]:
+    """The patches for the fork's own tree, and those of them that are not due."""
+    series = [carried for carried in load_series(policy) if carried.entry.target == "fork"]
+    return series, not_due(repo, series, upstream, rocm or policy.settings.rocm.target)
+
+
 def _retirements(repo: Repository, series: Sequence[Carried], upstream: str) -> dict[str, Commit]:
     numbers = [str(carried.entry.retired_by.pr) for carried in series if carried.entry.retired_by.pr]
     mentions = repo.log("-E", f"--grep=(#|/pull/)({'|'.join(numbers)})([^0-9]|$)", upstream) if numbers else []

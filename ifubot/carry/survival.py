@@ -102,9 +102,10 @@ def _cancel_renames(footprint: Footprint, changes: Sequence[Change]) -> None:
     if deleted and added:
         left = {line[2]: line for line in footprint.lines if line[0] in deleted}
         for line in [line for line in footprint.lines if line[0] in added and line[2] in left]:
-            del footprint.lines[line], footprint.lines[left.pop(line[2])]
+            moved = min(footprint.lines[line], footprint.lines[left[line[2]]])
+            footprint.lines.subtract({line: moved, left[line[2]]: moved})
             footprint.novel.discard(line)
-            footprint.lines[line[0], True, _LAYOUT] = 1
+        footprint.lines = +footprint.lines or Counter((path, True, _LAYOUT) for path in sorted(added))
 
 
 def surviving(

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
-from ifubot.carry.applying import Files, apply_diffs
+from ifubot.carry.applying import Files, apply_diffs, gains, line_counts, shows_in
 from ifubot.carry.diffs import PatchFile
 from ifubot.carry.hunks import MismatchError
 from ifubot.git import Repository
@@ -14,6 +15,12 @@ from ifubot.model import Commit, Entry, File, PatchStatus
 Delta = Mapping[str, tuple[File | None, File | None]]  # each file without a patch and with it
 _GITLINK = b"Subproject commit "
 _MOST_RENAMES = 20
+
+
+class ClashError(MismatchError):
+    def __init__(self, path: str) -> None:
+        super().__init__(f"The patch clashes with other changes to {path}.")
+        self.path = path
 
 
 class Fit(NamedTuple):
@@ -57,9 +64,10 @@ def merge_delta(repo: Repository, delta: Delta, files: Files) -> dict[str, File 
         if now == before:
             edits[path] = after
         elif now != after:
-            content = now and before and after and merge_text(repo, before.content, now.content, after.content)
-            if content is None or not (now and before and after):
-                raise MismatchError(f"The patch clashes with other changes to {path}.")
+            if not (now and before and after):
+                raise ClashError(path)
+            if (content := merge_text(repo, before.content, now.content, after.content)) is None:
+                raise ClashError(path)
             edits[path] = File(content, now.mode if before.mode == after.mode else after.mode)
     return {path: file for path, file in edits.items() if file != files.get(path)}
 
@@ -105,45 +113,53 @@ def fit(
 ) -> Fit:
     """What putting a patch on a commit changes. `known` is how it last lay; it may also fit an `earlier` commit."""
     target = Target.of_patch(repo, commit, patch)
-    plain, mismatch = None, None
+    marked = [path for path in target.actual(target.files) if path in unsettled]
+    plain: Files | MismatchError
     try:
         plain = target.actual(apply_diffs(patch.diffs, target.files))
     except MismatchError as error:
-        mismatch = error
-    if plain != {} and (marked := [path for path in target.actual(target.files) if path in unsettled]):
-        raise MismatchError(f"{marked[0]} is still in conflict.", mismatch.hunk if mismatch else "")
-    if mismatch and mismatch.status == "target-missing":
-        raise mismatch
-    edits = plain
-    if plain != {} and (delta := known or next(_deltas(repo, patch, target.files, earlier), None)):
+        if error.status == "target-missing":
+            raise
+        plain = error
+    if marked and plain != {}:
+        raise MismatchError(f"{marked[0]} is still in conflict.", getattr(plain, "hunk", ""))
+    edits: Files | MismatchError = plain
+    delta = None if marked else known or next(_deltas(repo, patch, target.files, earlier), None)
+    if delta and (plain != {} or not _has_gained(patch, target, delta)):
         try:
             edits = _three_way(repo, patch, commit, delta, target)
-        except MismatchError as clash:
+        except ClashError as clash:
             # An exact match that history contradicts is a look-alike. Only a rename is beyond a delta.
-            if not any(diff.old_path and diff.new_path not in (None, diff.old_path) for diff in patch.diffs):
-                hunks = (hunk.text for diff in patch.diffs if diff.path in str(clash) for hunk in diff.hunks)
-                raise mismatch or MismatchError(str(clash), "".join(hunks)) from None
-    if edits is None:
-        assert mismatch
-        raise mismatch
-    return Fit(
-        edits, "already-present" if not edits else "applied" if edits == plain else "applied-3way", target.renamed
+            if not isinstance(plain, MismatchError) and not any(diff.renames for diff in patch.diffs):
+                clash.hunk = "".join(
+                    hunk.text for diff in patch.diffs if diff.path == clash.path for hunk in diff.hunks
+                )
+                raise
+    if isinstance(edits, MismatchError):
+        raise edits
+    status: PatchStatus = "applied" if edits == plain else "applied-3way"
+    return Fit(edits, status if edits else "already-present", target.renamed)
+
+
+def _has_gained(patch: PatchFile, target: Target, delta: Delta) -> bool:
+    """Whether any hunk has come in since the delta. If none has, what looks like its result was there all along."""
+    return any(
+        diff.path not in delta or shows_in(replace(diff, hunks=(hunk,)), target.files[diff.path], delta[diff.path][0])
+        for diff in patch.diffs
+        for hunk in diff.hunks
     )
 
 
-def _three_way(repo: Repository, patch: PatchFile, commit: str, delta: Delta, target: Target) -> dict[str, File | None]:
+def _three_way(repo: Repository, patch: PatchFile, commit: str, delta: Delta, target: Target) -> Files:
     own = Target(repo, commit, list(delta), [path for path, (before, after) in delta.items() if before and after])
     edits = own.actual(merge_delta(repo, delta, own.files))
-    if _size(delta) < sum(len(set(hunk.old) ^ set(hunk.new)) for diff in patch.diffs for hunk in diff.hunks):
+    counts = [(line_counts(before), line_counts(after)) for before, after in delta.values()]
+    covered = sum((had - has).total() + (has - had).total() for had, has in counts)
+    if covered < sum(abs(count) for diff in patch.diffs for count in gains(diff).values()):
         with suppress(MismatchError):  # upstream had part of the patch then, and may have dropped it since
             merged = {path: edits.get(target.renamed.get(path, path), file) for path, file in target.files.items()}
             edits |= target.actual(apply_diffs(patch.diffs, merged))
     return edits
-
-
-def _size(delta: Delta) -> int:
-    pairs = ([set(file.content.split(b"\n") if file else ()) for file in pair] for pair in delta.values())
-    return sum(len(before ^ after) for before, after in pairs)
 
 
 def _deltas(repo: Repository, patch: PatchFile, files: Files, earlier: Sequence[str]) -> Iterator[Delta]:

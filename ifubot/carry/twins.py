@@ -55,22 +55,19 @@ class Twins:
         """Where upstream's files now have a commit's new lines, bisect to the commit that brought them."""
         novel = {commit.id: self.prints.of(commit.changes).novel for commit in commits}
         paths = {line[0] for lines in novel.values() for line in lines if versions.get(line[0])}
-        present = {
-            (path, True, text)
-            for path, texts in self._read({path: versions[path][-1][1] for path in paths}).items()
-            for text in texts
-        }
-        searches = {}
+        present = self._read({path: versions[path][-1][1] for path in paths})
+        searches, evidence = {}, {}
         for commit, lines in novel.items():
-            there = lines & present
+            there = {line for line in lines if line[2] in present.get(line[0], ())}
             if len(there) >= _ENOUGH * len(lines) and sum(len(line[2]) for line in there) >= _FEWEST_BYTES:
                 path = Counter(sorted(line[0] for line in there)).most_common(1)[0][0]
+                evidence[commit] = f"upstream has {len(there)} of its {len(lines)} new lines"
                 searches[commit] = _Search(versions[path], {line[2] for line in there if line[0] == path})
         while running := {commit: search for commit, search in searches.items() if search.lacks + 1 < search.has}:
             for commit, texts in self._read({commit: search.probe for commit, search in running.items()}).items():
                 running[commit].narrow(texts)
         return {
-            commit: Tie(search.versions[search.has][0], f"{len(novel[commit] & present)} of its new lines", False)
+            commit: Tie(search.versions[search.has][0], evidence[commit], False)
             for commit, search in searches.items()
             if search.has >= 0
         }

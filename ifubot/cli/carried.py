@@ -49,7 +49,7 @@ def command(date: str | None, states: tuple[str, ...], as_json: bool, **options:
             each.surviving,
             each.state,
             each.commit.subject,
-            each.upstream.id if each.upstream else None,
+            each.upstream_id,
             each.evidence,
         )
         for each in carriages

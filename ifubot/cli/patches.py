@@ -11,8 +11,8 @@ from ifubot.carry.checkout import Checkout, last_merged
 from ifubot.carry.diffs import read_patch
 from ifubot.carry.directory import apply_in, installed_rocm, replace_files
 from ifubot.carry.editing import patch_of_commit, refreshed, with_entry
-from ifubot.carry.putting import series_on
-from ifubot.carry.series import load_series, not_due, rocm_version
+from ifubot.carry.series import load_series, rocm_version
+from ifubot.carry.standing import lay_series
 from ifubot.cli.options import json_option, policy_option, repo_option
 from ifubot.cli.output import say, show_tables
 from ifubot.errors import InputError
@@ -43,8 +43,8 @@ def list_(directory: Path, policy: str | None, rocm: str | None, upstream: str |
     if checkout.has_git and series:
         with open_repository(directory) as repo:
             if head := repo.find("HEAD"):
-                outcomes = series_on(repo, checkout.policy, head, version, last_merged(repo, head, upstream))
-                states = {o.name: o.status.replace("applied", "applies") for o in outcomes}
+                laid = lay_series(repo, checkout.policy, head, last_merged(repo, head, upstream), version)
+                states = {each.carried.name: each.state for each in laid}
     rows = [
         (e.file, states.get(e.file), e.target, e.when.rocm, e.retired_by.pr, e.retired_by.commit, e.reason)
         for e in (carried.entry for carried in series)
@@ -119,12 +119,10 @@ def refresh(names: tuple[str, ...], directory: Path, policy: str | None, upstrea
     """Rewrite the patches that have moved, to fit HEAD exactly."""
     checkout = Checkout(directory, policy)
     folder, wanted = checkout.policy_file.parent, {checkout.named(name).name for name in names}
-    series = [carried for carried in load_series(checkout.policy) if carried.entry.target == "fork"]
     with open_repository(directory) as repo:
         head = repo.resolve("HEAD")
-        base = last_merged(repo, head, upstream)
-        dropped = not_due(repo, series, base, checkout.policy.settings.rocm.target)
-        results = [each for each in refreshed(repo, series, dropped, head, base) if each.name in wanted or not wanted]
+        results = list(refreshed(repo, checkout.policy, head, last_merged(repo, head, upstream)))
+    results = [each for each in results if each.name in wanted or not wanted]
     replace_files({(folder / each.name).resolve(): File(each.content) for each in results if each.content})
     rows = [(each.name, each.result, each.detail) for each in results]
     note = "" if rows else "The policy lists none for the fork's tree."

@@ -11,11 +11,11 @@ _LONGEST_SUBJECT = 500
 _MOST_NAMESAKES = 5  # a subject that more commits share, such as "Update submodule", tells none of them apart
 _NUMBER = re.compile(r"\((?:[\w./-]{0,100})#(\d{1,9})\)")
 _LINK = r"\S*?(?:/pull/|/issues/|#)(\d{1,9})\b"
-_RESOLVED = re.compile(rf"^Pull[ -]Request(?: resolved)?: {_LINK}", re.MULTILINE | re.IGNORECASE)
-_PICKED = re.compile(r"\(cherry[ -]picked from commit ([0-9a-f]{7,64})\)", re.IGNORECASE)
-_REVISION = re.compile(r"^Differential Revision: \S*?\b(D\d+)", re.MULTILINE)
-_REVERTS_COMMIT = re.compile(r"^This reverts commit ([0-9a-f]{7,64})\b", re.MULTILINE)
-_REVERTS_NUMBER = re.compile(rf"^Revert(?:ed|s) {_LINK}", re.MULTILINE)
+_RESOLVED = re.compile(rf"\n(?i:Pull[ -]Request(?: resolved)?): {_LINK}")
+_PICKED = re.compile(r"\(cherry[ -]picked from commit ([0-9a-fA-F]{7,64})\)")
+_REVISION = re.compile(r"\nDifferential Revision: \S*?\b(D\d+)")
+_REVERTS_COMMIT = re.compile(r"\nThis reverts commit ([0-9a-f]{7,64})\b")
+_REVERTS_NUMBER = re.compile(rf"\nRevert(?:ed|s) {_LINK}")
 _TAGS = r"(?:\[[^\]]*\][\s:-]*)*"
 _PREFIXES = re.compile(rf"^{_TAGS}(?:SWDEV-\d+[\s:-]*{_TAGS})?", re.IGNORECASE)
 _UNDOES = re.compile(r'(?:revert|back out):? (?:(D\d+): (.*)|"(.*)"|(?:PR )?#(\d{1,9})\b)', re.IGNORECASE)
@@ -46,7 +46,7 @@ def bare_subject(subject: str) -> str:
 
 def reverted_ids(commit: Commit) -> list[str]:
     """The commit ids, full or short, in `This reverts commit …` lines."""
-    return _REVERTS_COMMIT.findall(commit.message)
+    return _REVERTS_COMMIT.findall(f"\n{commit.message}")
 
 
 def _undoing(subject: str) -> re.Match[str] | None:
