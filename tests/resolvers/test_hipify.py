@@ -132,6 +132,19 @@ def test_code_around_the_tables_is_merged_or_left_to_a_person():
     assert len(notes(base, base.replace(b"[M]", b"(M,)"), upstream.replace(b"[M]", b"[M, {}]"))) == 1
 
 
+def test_a_file_that_both_sides_added_is_not_doubled():
+    upstream = file("v1", M="a:A")
+    fork = upstream.replace(b"\n\n", b'\n\n"""Mappings."""\n', 1)
+
+    assert markers.render(parts_of(b"", fork, upstream), markers.as_suggested) == fork
+
+
+def test_each_side_may_add_a_table_at_the_same_place():
+    merged = settled(file("v2", M="a:A"), file("v2", M="a:A", OWN="x:X"), file("v2", M="a:A", NEW="y:Y"))
+
+    assert merged == file("v2", M="a:A", OWN="x:X", NEW="y:Y")
+
+
 def test_a_last_entry_gets_the_comma_that_it_needs():
     base = b'M = {"a": "A"}\n'
 

@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from ifubot.model import Hunk
 from ifubot.resolvers.keyed.hipify.entries import decided, suggested
-from ifubot.text.diff import Edit, edits
+from ifubot.text.diff import Edit, edits, lines
+
+_INERT = re.compile(rb"\0\w|\s*#")  # a table or a comment
 
 
 def merge_outline(base: list[bytes], fork: list[bytes], upstream: list[bytes]) -> Iterator[bytes | Hunk]:
@@ -35,13 +37,24 @@ def merge_outline(base: list[bytes], fork: list[bytes], upstream: list[bytes]) -
             yield hunk.upstream
         elif not new:
             yield decided(hunk, hunk.fork, "Only the fork changed these lines outside the tables' entries.")
-        elif (both := _apply(base, start, end, cluster)) is None:
-            yield replace(hunk, note="Both sides changed these lines outside the tables' entries.")
-        elif all(edit.start == edit.end and not re.sub(rb"\0\w+|#.*|\s", b"", text) for edit, text, _ in own):
-            yield decided(hunk, both, "The fork added a table or a comment next to upstream's change.")
         else:
-            yield suggested(hunk, both, "The sides changed neighbouring lines outside the tables' entries.")
+            yield _both_changed(hunk, _apply(base, start, end, cluster), own)
     yield b"".join(base[at:])
+
+
+def _both_changed(hunk: Hunk, both: bytes | None, own: list[tuple[Edit, bytes, bool]]) -> Hunk:
+    """`both` has either side's changes, if they do not overlap."""
+    new = lines(hunk.upstream)
+    inserted = [line for edit, text, _ in own if edit.start == edit.end for line in lines(text) if line.strip()]
+    if both is not None and set(inserted).isdisjoint(new):
+        if all(edit.start == edit.end for edit, _, _ in own) and all(_INERT.match(line) for line in inserted):
+            return decided(hunk, both, "The fork added a table or a comment next to upstream's change.")
+        return suggested(hunk, both, "The sides changed neighbouring lines outside the tables' entries.")
+    if not hunk.base:
+        for name, more, less in (("The fork", hunk.fork, hunk.upstream), ("Upstream", hunk.upstream, hunk.fork)):
+            if all(edit.start == edit.end for edit in edits(lines(less), lines(more))):
+                return suggested(hunk, more, f"{name} added the other side's lines here, and more.")
+    return replace(hunk, note="Both sides changed these lines outside the tables' entries.")
 
 
 def _apply(base: list[bytes], start: int, end: int, changes: list[tuple[Edit, bytes, bool]]) -> bytes | None:
