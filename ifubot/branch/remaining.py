@@ -7,7 +7,6 @@ from ifubot.branch.overlay import is_unread
 from ifubot.model import Conflict, MergeResult, Table
 from ifubot.report import commands, hunks, outline
 
-
 _USAGE = "Each command follows `ifubot resolve`. `take fork|upstream|both PATH` and `edit` overrule a suggestion."
 
 
