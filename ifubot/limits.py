@@ -6,3 +6,4 @@ MAX_HUNKS = 2_000
 MAX_FILE_VERSIONS = 400  # read per conflicted file and side, newest first
 MAX_POLICY_BYTES = 1_000_000
 MAX_POLICY_DEPTH = 20  # of YAML nesting, and of `extends`
+MAX_COMMAND_SECONDS = 120  # for an outside command, per file

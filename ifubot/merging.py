@@ -90,4 +90,6 @@ def _account(conflict: Conflict) -> str:
     if conflict.status != "resolved" and conflict.hunks:
         how.append(f"{len(conflict.hunks) - len(decisions)} of {len(conflict.hunks)} hunks left")
     rule = f", rule {quote(conflict.rule)}" if conflict.rule else ""
-    return f"{conflict.status:9} {quote(conflict.path)} ({'; '.join([conflict.kind + rule, *how])})"
+    # Suggestions may come from other branches, which are no input of this commit.
+    status = "resolved" if conflict.status == "resolved" else "unsettled"
+    return f"{status:9} {quote(conflict.path)} ({'; '.join([conflict.kind + rule, *how])})"

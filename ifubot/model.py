@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 Side = Literal["fork", "upstream"]
 SIDES: tuple[Side, Side] = ("fork", "upstream")
+OTHER: dict[Side, Side] = {"fork": "upstream", "upstream": "fork"}
+NAMED: dict[Side, str] = {"fork": "the fork", "upstream": "upstream"}
 Status = Literal["resolved", "suggested", "open"]
 Kind = Literal[
     "content",
@@ -96,7 +98,7 @@ class Proposal:
     side: Side | None = None  # instead of `text`: the whole path as this side has it, absent included
     certain: bool = False  # rests on a rule or on evidence; anything else is only ever suggested
     commits: tuple[Commit, ...] = ()  # the evidence
-    odds: float | None = None  # how often this kind of suggestion was right in the replay
+    odds: float | None = None  # how often a suggestion of this kind, with the same signs, was right in the replay
 
 
 @dataclass(frozen=True)
@@ -143,6 +145,11 @@ class Conflict:
     @property
     def hunks(self) -> list[Hunk]:
         return [part for part in self.parts if isinstance(part, Hunk)]
+
+    def with_hunks(self, hunks: Iterable[Hunk]) -> Conflict:
+        """The same conflict with each hunk replaced, in order."""
+        new = iter(hunks)
+        return replace(self, parts=tuple(next(new) if isinstance(part, Hunk) else part for part in self.parts))
 
     @property
     def status(self) -> Status:

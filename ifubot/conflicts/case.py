@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
 
 from rapidfuzz.distance import Postfix, Prefix
 
@@ -14,6 +13,8 @@ from ifubot.formats.landings import Tie
 from ifubot.model import Commit, Conflict, Side
 from ifubot.policy.schema import Rocm, Rule
 from ifubot.text.diff import lines, squeeze
+
+HunkText = tuple[bytes, bytes, bytes]  # base, fork, upstream
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Precedent:
     """What an earlier upstream merge of the fork did with this path, when the two sides differed on it."""
 
     commit: Commit
-    took: Side | Literal["neither"]
+    took: Side | None  # None for a mix of the two
     absent: bool  # the merge left no file there
 
 
@@ -72,8 +73,8 @@ class Case:
     fork: bytes
     upstream: bytes
     history: Mapping[Side, tuple[Revision, ...]] = field(default_factory=dict)  # newest first
-    precedents: tuple[Precedent, ...] = ()  # newest first
-    memory: Mapping[tuple[bytes, bytes, bytes], Remembered] = field(default_factory=dict)  # by base, fork, upstream
+    precedents: Sequence[Precedent] = ()  # newest first
+    memory: Mapping[HunkText, Remembered] = field(default_factory=dict)
     descendant: Side | None = None  # for a submodule: the side whose commit contains the other's, if known
     rocm: Rocm = field(default_factory=Rocm)
 

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from ifubot.conflicts.case import Case, Revision
-from ifubot.conflicts.memory import precedents
+from ifubot.conflicts.memory import recall
+from ifubot.conflicts.precedents import precedents
 from ifubot.conflicts.sides import Sides
 from ifubot.conflicts.submodules import descendant
 from ifubot.limits import MAX_FILE_VERSIONS
@@ -20,6 +21,7 @@ def gather_cases(sides: Sides, policy: Policy, conflicts: Sequence[Conflict]) ->
         return
     steps = _steps(sides, conflicts)
     earlier = precedents(sides, [conflict.path for conflict in conflicts])
+    memory = recall(sides, conflicts)
     sides.repo.prefetch(oid for conflict in conflicts for oid in _blobs_of(conflict, steps[conflict.path]))
     for conflict in conflicts:
         blobs = sides.repo.blobs(_blobs_of(conflict, steps[conflict.path]))
@@ -36,7 +38,16 @@ def gather_cases(sides: Sides, policy: Policy, conflicts: Sequence[Conflict]) ->
             newer = descendant(sides, policy, conflict.path, conflict.fork.oid, conflict.upstream.oid)
         versions = (text(conflict.base), text(conflict.fork), text(conflict.upstream))
         rule = policy.rule(conflict.path, conflict.kind)
-        yield Case(conflict, rule, *versions, history, earlier[conflict.path], {}, newer, policy.settings.rocm)
+        yield Case(
+            conflict,
+            rule,
+            *versions,
+            history,
+            earlier[conflict.path],
+            memory[conflict.path],
+            newer,
+            policy.settings.rocm,
+        )
 
 
 def _revision(sides: Sides, side: Side, commit: Commit, before: bytes, after: bytes) -> Revision:

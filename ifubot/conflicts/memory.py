@@ -1,35 +1,94 @@
-"""What people did in the fork's earlier merges, read from history alone."""
+"""How people settled the very same hunks before, read from history alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from ifubot.conflicts.case import Precedent
+from ifubot.conflicts.case import HunkText, Remembered
+from ifubot.conflicts.precedents import PastMerge, recent_merges
+from ifubot.conflicts.reading import read_conflicts
+from ifubot.conflicts.resolutions import resolutions
 from ifubot.conflicts.sides import Sides
-from ifubot.model import Commit
+from ifubot.git import BOT
+from ifubot.git.merge_tree import merge_tree
+from ifubot.model import Commit, Conflict, Hunk
+from ifubot.text.diff import lines
 
-_MERGES_RECALLED = 6
-
-
-def upstream_merges(commits: Sequence[Commit]) -> list[tuple[Commit, str, str]]:
-    """Among fork-only commits, the merges that brought upstream in, with their fork and upstream parents."""
-    own = {commit.id for commit in commits}
-    return [
-        (commit, fork, upstream)
-        for commit in commits
-        if len(commit.parents) == 2
-        for fork, upstream in (commit.parents, commit.parents[::-1])
-        if fork in own and upstream not in own
-    ]
+_MOST_FIXES = 100  # commits after a merge in which its conflicts may have been settled
 
 
-def precedents(sides: Sides, paths: Sequence[str]) -> dict[str, tuple[Precedent, ...]]:
-    merges = upstream_merges(sides.fork_commits)
-    merges = sorted(merges, key=lambda merge: -merge[0].committer.time)[:_MERGES_RECALLED]
-    found: dict[str, list[Precedent]] = {path: [] for path in paths}
-    for commit, fork, upstream in merges:
-        result, forks, upstreams = (sides.repo.entries(tree, paths) for tree in (commit.id, fork, upstream))
-        for path in paths:
-            entry = result.get(path)
-            if forks.get(path) != upstreams.get(path):
-                took = "fork" if entry == forks.get(path) else "upstream" if entry == upstreams.get(path) else None
-                found[path].append(Precedent(commit, took or "neither", entry is None))  # type: ignore[arg-type]
-    return {path: tuple(items) for path, items in found.items()}
+class _Source(NamedTuple):
+    merge: PastMerge
+    line: list[Commit]  # the merge and the commits on top of it, oldest first
+    is_branch: bool  # the line is an IFU branch, so its end has the last word; else later work follows on it
+    landed: bool
+
+
+def recall(sides: Sides, conflicts: Sequence[Conflict]) -> dict[str, dict[HunkText, Remembered]]:
+    """By path and hunk. What landed on this target overrides what is on another branch."""
+    repo, wanted = sides.repo, {conflict.path: conflict for conflict in conflicts if conflict.hunks}
+    memory: dict[str, dict[HunkText, Remembered]] = {conflict.path: {} for conflict in conflicts}
+    sources = [*_landed(sides), *_on_other_branches(sides)] if wanted else []
+    held = repo.objects_at([tree for s in sources for tree in (s.merge.fork, s.merge.upstream)], wanted)
+    # A side that then had the base's file made no change to conflict over.
+    bases = {conflict.base.oid for conflict in wanted.values() if conflict.base}
+    blobs = repo.blobs(oid for oid in held.values() if oid not in bases)
+    for source in sources:
+        versions = {path: [blobs.get(held.get((tree, path), ""), b"") for tree in source.merge[1:]] for path in wanted}
+        if paths := [path for path, conflict in wanted.items() if _may_recur(conflict, *versions[path])]:
+            for path, text, remembered in _settled(sides, source, paths):
+                memory[path].setdefault(text, remembered)
+    return memory
+
+
+def _may_recur(conflict: Conflict, fork: bytes, upstream: bytes) -> bool:
+    """A quick test, which spares redoing nearly every earlier merge."""
+    parts = (b"", *conflict.parts, b"")
+    for before, hunk, after in zip(parts, parts[1:], parts[2:], strict=False):
+        if isinstance(hunk, Hunk):
+            lead = b"".join(lines(before)[-1:]) if isinstance(before, bytes) else b""
+            tail = after[: after.find(b"\n") + 1] if isinstance(after, bytes) else b""
+            if fork and upstream and lead + hunk.fork + tail in fork and lead + hunk.upstream + tail in upstream:
+                return True
+    return False
+
+
+def _landed(sides: Sides) -> Iterator[_Source]:
+    children = {commit.parents[0]: commit for commit in sides.fork_commits if len(commit.parents) == 1}
+    merged_in = {parent for commit in sides.fork_commits for parent in commit.parents[1:]}
+    for merge in recent_merges(sides):
+        line = [merge.commit]
+        while line[-1].id in children and line[-1].id not in merged_in and len(line) < _MOST_FIXES:
+            line.append(children[line[-1].id])
+        yield _Source(merge, line, line[-1].id in merged_in, landed=True)
+
+
+def _on_other_branches(sides: Sides) -> Iterator[_Source]:
+    for head in sides.other_ifus:
+        line = sides.repo.log("--first-parent", f"-{_MOST_FIXES}", head, f"^{sides.fork}", changes=True)[::-1]
+        for index, commit in reversed(list(enumerate(line))):
+            if len(commit.parents) == 2:
+                yield _Source(PastMerge(commit, *commit.parents), line[index:], is_branch=True, landed=False)
+                break
+
+
+def _settled(sides: Sides, source: _Source, paths: list[str]) -> Iterator[tuple[str, HunkText, Remembered]]:
+    repo, (_, fork, upstream) = sides.repo, source.merge
+    if not repo.merge_bases(fork, upstream):
+        return
+    then = read_conflicts(repo, merge_tree(repo, fork, upstream), {"fork": fork, "upstream": upstream})
+    held = repo.objects_at([commit.id for commit in source.line], paths)
+    blobs = repo.blobs(held.values())
+    for conflict in (conflict for conflict in then if conflict.path in paths):
+        answers: dict[int, tuple[bytes | None, Commit]] = {}
+        versions = {held.get((commit.id, conflict.path), ""): commit for commit in reversed(source.line)}
+        for oid, commit in sorted(versions.items(), key=lambda item: source.line.index(item[1])):
+            for index, text in enumerate(resolutions(conflict.parts, blobs[oid]) if oid in blobs else ()):
+                earlier = answers[index][0] if index in answers else None
+                if earlier is None or (source.is_branch and text != earlier):
+                    answers[index] = text, commit
+        texts = [(hunk.base, hunk.fork, hunk.upstream) for hunk in conflict.hunks]
+        for index, (text, commit) in answers.items():
+            # Twin hunks that were settled in different ways say nothing of either.
+            agreed = all(answers[other][0] == text for other in answers if texts[other] == texts[index])
+            if text is not None and agreed and commit.committer.email != BOT.email:
+                yield conflict.path, texts[index], Remembered(text, commit, source.landed)

@@ -9,6 +9,8 @@ from ifubot.formats.landings import Landings
 from ifubot.git import Repository
 from ifubot.model import Change, Commit
 
+_IFUS_RECALLED = 5
+
 
 def _by_old_path(changes: Iterable[Change]) -> dict[str, Change]:
     return {change.old_path: change for change in changes}
@@ -19,6 +21,7 @@ class Sides:
     repo: Repository
     fork: str
     upstream: str
+    blind: bool = False  # see only what the two commits reach, as a replay must
 
     @cached_property
     def base(self) -> str:
@@ -53,3 +56,9 @@ class Sides:
     def landings(self) -> Landings:
         """Which commits of the merged range were reverted or relanded, and which hold a fork commit's change."""
         return Landings(self.upstream_commits)
+
+    @cached_property
+    def other_ifus(self) -> list[str]:
+        """The heads of the newest IFU branches in the repository."""
+        found = {} if self.blind else self.repo.refs("--sort=-committerdate", "refs/heads", "refs/remotes")
+        return list(dict.fromkeys(head for ref, head in found.items() if "_IFU_" in ref))[:_IFUS_RECALLED]

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from ifubot.conflicts.case import Case, Revision
 from ifubot.conflicts.resolutions import Span, lay_out
-from ifubot.model import SIDES, Hunk, Side
+from ifubot.model import OTHER, SIDES, Commit, Hunk, Side
 from ifubot.text.diff import Edit, edits, lines, squeeze, widen, words
+from ifubot.text.layout import essence
 
+_BESIDE = 5
 TELLING = 4  # a line with fewer characters, such as a closing brace, turns up anywhere
 
 
@@ -28,6 +30,11 @@ class Delta:
         return cls(after - before, before - after, words(new) - words(old))
 
     @property
+    def telling(self) -> list[bytes]:
+        """The added lines that say something."""
+        return [line for line in self.added if len(line) >= TELLING]
+
+    @property
     def size(self) -> int:
         return self.added.total() + self.removed.total()
 
@@ -41,6 +48,7 @@ class Surroundings:
 
     def __init__(self, case: Case) -> None:
         self.case = case
+        self.essence = cache(partial(essence, case.path))
         self._alignments: dict[tuple[Side, bytes], tuple[list[bytes], list[Edit]]] = {}
 
     @cached_property
@@ -58,13 +66,17 @@ class Surroundings:
         return bare_lines(b"".join(part for part in self.case.conflict.parts if isinstance(part, bytes)))
 
     @cached_property
-    def _layouts(self) -> dict[Side, tuple[list[bytes], list[Span]]]:
+    def clean_words(self) -> set[bytes]:
+        return words(b"".join(part for part in self.case.conflict.parts if isinstance(part, bytes)))
+
+    @cached_property
+    def layouts(self) -> dict[Side, tuple[list[bytes], list[Span]]]:
         parts = self.case.conflict.parts
         return {"fork": lay_out(parts, lambda hunk: hunk.fork), "upstream": lay_out(parts, lambda hunk: hunk.upstream)}
 
     def region(self, index: int, side: Side, version: bytes) -> bytes:
         """What stood in the place of a hunk in one of a side's versions of the file."""
-        text, spans = self._layouts[side]
+        text, spans = self.layouts[side]
         if (side, version) not in self._alignments:
             other = lines(version)
             self._alignments[side, version] = other, edits(text, other)
@@ -86,6 +98,21 @@ class Spot:
     @cached_property
     def delta(self) -> dict[Side, Delta]:
         return {side: Delta.between(self.hunk.base, self.hunk.side(side)) for side in SIDES}
+
+    @cached_property
+    def coined(self) -> dict[Side, set[bytes]]:
+        """The words that each side brought in here and that the base's file has nowhere."""
+        return {side: self.delta[side].new_words - self.file.words["base"] for side in SIDES}
+
+    @cached_property
+    def beside(self) -> tuple[list[bytes], list[bytes]]:
+        """The cleanly merged lines just before and just after."""
+        text, spans = self.file.layouts["upstream"]
+        start, end = spans[self.index]
+        return text[max(0, start - _BESIDE) : start], text[end : end + _BESIDE]
+
+    def essence(self, text: bytes) -> tuple[bytes, ...]:
+        return self.file.essence(text)
 
     @cached_property
     def past(self) -> dict[Side, list[Revision]]:
@@ -115,6 +142,15 @@ class Spot:
             or steps[:1]
             for side, steps in self.past.items()
         }
+
+    def twin(self, side: Side, step: Revision) -> Commit | None:
+        """The other side's commit with the same work: by their messages, or by most of what it added to the file."""
+        if step.ties:
+            return step.ties[0].commit
+        own = next(revision for revision in self.case.history[side] if revision.commit is step.commit)
+        added = {line for line in own.added if len(line) >= TELLING}
+        others = (other for other in self.case.history[OTHER[side]] if not other.undone)
+        return next((other.commit for other in others if added and 2 * len(added & other.added) >= len(added)), None)
 
 
 def spots(case: Case) -> list[Spot]:

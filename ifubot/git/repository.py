@@ -45,7 +45,8 @@ class Repository:
 
     @classmethod
     @contextmanager
-    def open(cls, directory: Path) -> Iterator[Repository]:
+    def open(cls, directory: Path, history: bool = True) -> Iterator[Repository]:
+        """A shallow clone is refused, unless the caller reads no `history`."""
         prepare_git()
         if not directory.is_dir():
             raise InputError(f"{directory} is not a directory. Give --repo a clone of the fork.")
@@ -54,7 +55,7 @@ class Repository:
         if found.status:
             raise InputError(f"{directory} is not a usable git repository ({found.err}). Give --repo a clone.")
         shallow, object_format, objects = os.fsdecode(found.out).removesuffix("\n").split("\n", 2)
-        if shallow == "true":
+        if history and shallow == "true":
             raise InputError(
                 f"{directory} is a shallow clone, which hides the merge base. Run `git fetch --unshallow`."
             )
@@ -111,6 +112,21 @@ class Repository:
         narrow = paths if paths and len(paths) <= _MAX_PATH_ARGUMENTS else ()
         found = output.parse_entries(self.git.run("ls-tree", "-r", "-z", tree, "--", *narrow))
         return found if paths is None else {path: found[path] for path in paths if path in found}
+
+    def objects_at(self, commits: Iterable[str], paths: Collection[str]) -> dict[tuple[str, str], str]:
+        """The id of the file at each of these paths in each of these commits, where there is one. Reads no blob."""
+        if not paths or not (commits := list(dict.fromkeys(commits))):
+            return {}
+        empty = self.commit_tree(self.git.text("mktree", stdin=b""), [], "empty")
+        narrow = paths if len(paths) <= _MAX_PATH_ARGUMENTS else ()
+        pairs = _lines(f"{commit} {empty}" for commit in commits)
+        flags = ("--stdin", "-r", "-z", "--raw", "--no-renames", "--no-abbrev", "--date=raw", output.LOG_FORMAT)
+        return {
+            (commit.id, change.path): change.new.oid
+            for commit in output.parse_log(self.git.run("diff-tree", *flags, "--", *narrow, stdin=pairs))
+            for change in commit.changes
+            if change.new and change.path in paths
+        }
 
     def prefetch(self, oids: Iterable[str]) -> None:
         """In a partial clone, get in one request the blobs that git is about to read."""
@@ -192,7 +208,9 @@ class Repository:
             return
         if os.fsencode(f"\0branch {ref}\0") in self.home.run("worktree", "list", "--porcelain", "-z"):
             raise InputError(f"{branch} is checked out, so it cannot be moved. Switch to another branch first.")
-        self.home.run("update-ref", "-m", "ifubot", ref, new, old or "")
+        done = self.home.attempt("update-ref", "-m", "ifubot", ref, new, old or "")
+        if done.status and self.find(ref) != new:  # a second run with the same inputs is no rival
+            raise ExternalError(f"{branch} could not be moved and is left as it is. Run again. Git said: {done.err}")
 
 
 def _seal(directory: Path, objects: str, object_format: str) -> Git:

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
 
+from ifubot.model import Side
 from ifubot.text.diff import Edit, edits, lines
 
 Items = Sequence[bytes]
 Clash = Callable[[Items, Items, Items], Items | None]  # base, fork, upstream
 _SPACED_TOKEN = re.compile(rb"\s*(?:\w+|[\x80-\xff]+|\S)|\s+")
+_TOKEN = re.compile(rb"\w+|\S")
+_recent = lru_cache(maxsize=64)  # several resolvers ask the same of one hunk
 
 
 def _clusters(fork: list[Edit], upstream: list[Edit]) -> Iterator[tuple[int, int, list[Edit], list[Edit]]]:
@@ -60,12 +64,50 @@ def refuse(base: Items, fork: Items, upstream: Items) -> None:
     return None
 
 
+@cache
+def prefer(side: Side) -> Clash:
+    return lambda base, fork, upstream: fork if side == "fork" else upstream
+
+
+@cache
+def keep_both(first: Side) -> Clash:
+    """For two insertions at one place; any other clash is refused."""
+
+    def both(base: Items, fork: Items, upstream: Items) -> Items | None:
+        one, other = (fork, upstream) if first == "fork" else (upstream, fork)
+        whole_lines = other[-1:] and other[-1].endswith(b"\n")
+        return None if base or (whole_lines and not one[-1].endswith(b"\n")) else [*one, *other]
+
+    return both
+
+
+@_recent
 def merge_lines(base: bytes, fork: bytes, upstream: bytes, clash: Clash = refuse) -> bytes | None:
     merged = merge(lines(base), lines(fork), lines(upstream), clash)
     return None if merged is None else b"".join(merged)
 
 
+@_recent
 def merge_tokens(base: bytes, fork: bytes, upstream: bytes, clash: Clash = refuse) -> bytes | None:
     """Blind to layout, so one side's edit survives the other's reformatting."""
-    merged = merge(*(_SPACED_TOKEN.findall(text) for text in (base, fork, upstream)), clash, bytes.strip)
-    return None if merged is None else b"".join(merged)
+    old, one, other = (_SPACED_TOKEN.findall(b"\n" + text) for text in (base, fork, upstream))
+    merged = merge(old, one, other, clash, bytes.strip)
+    return None if merged is None else b"".join(merged).removeprefix(b"\n")
+
+
+@_recent
+def merge_finely(base: bytes, fork: bytes, upstream: bytes, clash: Clash = refuse) -> bytes | None:
+    """By lines; where edits overlap, by tokens; and where those overlap too, as `clash` says for the lines."""
+
+    def by_tokens(old: Items, one: Items, other: Items) -> Items | None:
+        merged = merge_tokens(b"".join(old), b"".join(one), b"".join(other)) if old else None
+        return clash(old, one, other) if merged is None else [merged]
+
+    return merge_lines(base, fork, upstream, by_tokens)
+
+
+@_recent
+def distance(one: bytes, other: bytes) -> int:
+    """How many tokens must go or come to make one text the other, layout aside."""
+    changes = edits(_TOKEN.findall(one), _TOKEN.findall(other))
+    return sum(edit.end - edit.start + edit.new_end - edit.new_start for edit in changes)

@@ -1,14 +1,16 @@
-"""Resolvers that know a format and merge it by key. A rule's `resolve` names them."""
+"""Resolvers that know a format and merge it by key. A rule's `resolve` names the module."""
 
-from collections.abc import Callable
+from importlib import import_module
 
 from ifubot.conflicts.case import Case
 from ifubot.model import Parts
-from ifubot.resolvers.keyed import hipify, pins, requirements
 
-# Each cuts the file anew, into text and a hunk for every key at issue; None declines a file that it cannot read.
-KEYED: dict[str, Callable[[Case], Parts | None]] = {
-    "requirements": requirements.merge,
-    "hipify": hipify.merge,
-    "pins": pins.merge,
-}
+_FORMATS = ("requirements", "hipify", "pins")
+
+
+def keyed_parts(case: Case) -> Parts | None:
+    """The file cut anew, into text and a hunk for every key at issue; None for a file that no format can read."""
+    if case.rule.method not in _FORMATS:
+        return None
+    parts: Parts | None = import_module(f"{__name__}.{case.rule.method}").merge(case)  # most merges need none
+    return parts

@@ -1,0 +1,46 @@
+"""What the fork's earlier upstream merges did with a path."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ifubot.conflicts.case import Precedent
+from ifubot.conflicts.sides import Sides
+from ifubot.model import Commit, Side
+
+_MERGES_RECALLED = 6
+
+
+class PastMerge(NamedTuple):
+    commit: Commit
+    fork: str
+    upstream: str
+
+
+def upstream_merges(commits: Sequence[Commit]) -> list[PastMerge]:
+    """Among fork-only commits, the merges that brought upstream in, newest first."""
+    own = {commit.id for commit in commits}
+    found = [
+        PastMerge(commit, fork, upstream)
+        for commit in commits
+        if len(commit.parents) == 2
+        for fork, upstream in (commit.parents, commit.parents[::-1])
+        if fork in own and upstream not in own
+    ]
+    return sorted(found, key=lambda merge: -merge.commit.committer.time)
+
+
+def recent_merges(sides: Sides) -> list[PastMerge]:
+    return upstream_merges(sides.fork_commits)[:_MERGES_RECALLED]
+
+
+def precedents(sides: Sides, paths: Sequence[str]) -> dict[str, list[Precedent]]:
+    merges = recent_merges(sides)
+    held = sides.repo.objects_at([tree for m in merges for tree in (m.commit.id, m.fork, m.upstream)], paths)
+    found: dict[str, list[Precedent]] = {path: [] for path in paths}
+    for merge in merges:
+        for path in paths:
+            result, fork, upstream = (held.get((tree, path)) for tree in (merge.commit.id, merge.fork, merge.upstream))
+            if fork != upstream:
+                sides_by_object: dict[str | None, Side] = {fork: "fork", upstream: "upstream"}
+                found[path].append(Precedent(merge.commit, sides_by_object.get(result), result is None))
+    return found
