@@ -113,3 +113,11 @@ def test_a_file_split_in_two_keeps_only_its_new_lines(fork, carried):
     fork.start({"whole": "shared\n"})
     fork.commit("develop", {"whole": None, "one": "shared\n", "two": "shared\nnew\n"}, "Split")
     assert carried()["Split"]["state"] == "carried"
+
+
+def test_lines_that_a_merge_reshaped_still_count(fork, carried):
+    fork.start({"table": "old shape\n"})
+    fork.commit("develop", {"table": 'old shape\n"cudaMemPool",\n("hipMemPool", CONV_TYPE),\n'}, "Map pools")
+    fork.commit("upstream", {"table": "new shape\n"})
+    fork.commit("develop", {"table": 'new shape\n("cudaMemPool", "hipMemPool"),\n'}, "Merge", merge="upstream")
+    assert (carried()["Map pools"]["state"], carried()["Map pools"]["lines"]) == ("carried", 1)

@@ -1,6 +1,7 @@
 """Reading patches and placing their hunks, as values."""
 
 import difflib
+import hashlib
 import io
 from contextlib import suppress
 
@@ -31,7 +32,8 @@ TEXTS = st.lists(st.sampled_from(["a\n", "b\n", "\n", "-- x\n", "++ y\n", "@@ z\
 @given(TEXTS, TEXTS)
 def test_a_patch_turns_its_own_source_into_its_result(before, after):
     if before != after:
-        assert patched(unified(before, after), before) == after
+        source = hashlib.sha1(b"blob %d\0%s" % (len(before.encode()), before.encode())).hexdigest()
+        assert patched(f"diff --git a/f b/f\nindex {source[:7]}..1234567\n{unified(before, after)}", before) == after
 
 
 @given(st.lists(st.integers(0, 39), min_size=1, unique=True), st.integers(0, 9))

@@ -51,7 +51,7 @@ def _apply(diff: FileDiff, files: dict[str, File | None], strict: bool) -> None:
 
 def _content(diff: FileDiff, content: bytes, strict: bool) -> bytes:
     if not diff.binary:
-        return Text(diff.path, content).patched(diff.hunks, strict)
+        return Text(diff.path, content, diff.preimage).patched(diff.hunks, strict)
     if (patched := patch_binary(content, diff.binary, diff.backwards)) is not None:
         return patched
     if strict or patch_binary(content, diff.binary, not diff.backwards) is None:

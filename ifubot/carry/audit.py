@@ -71,8 +71,7 @@ def _affected(
     }
     commits = [commit for commit in sides.fork_commits if commit.id in named or _paths(commit) & shrunk]
     prints.load(change for commit in commits for change in commit.changes)
-    footprints = {commit.id: prints.of(commit.changes) for commit in commits}
-    had, has = (surviving(commits, footprints, standing) for standing in (was, now))
+    had, has = (surviving(commits, prints, standing) for standing in (was, now))
     halved = {commit for commit in had if 2 * has[commit].total() < had[commit].total()}
     commits = [commit for commit in commits if commit.id in named or commit.id in halved]
     twins = Twins(prints, sides.landings, sides.upstream_commits)

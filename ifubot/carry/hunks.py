@@ -1,5 +1,6 @@
 """Find where a hunk belongs. Its lines must match exactly, and in a place that cannot be mistaken for another."""
 
+import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -32,8 +33,10 @@ class Place(NamedTuple):
 
 
 class Text:
-    def __init__(self, path: str, content: bytes) -> None:
+    def __init__(self, path: str, content: bytes, preimage: str = "") -> None:
         self.path, self.lines, self.ending = path, lines(content), newline(content)
+        blob_id = hashlib.sha1(b"blob %d\0%s" % (len(content), content), usedforsecurity=False).hexdigest()
+        self.is_source = bool(preimage) and blob_id.startswith(preimage)  # the very file that the patch was made from
         self.numbers: dict[bytes, list[int]] = defaultdict(list)
         for number, line in enumerate(self.lines):
             self.numbers[line].append(number)
@@ -67,9 +70,13 @@ class Text:
 
     def _place(self, hunk: PatchHunk, expected: int) -> Place:
         to_do, done = (self._matches(hunk, expected, done) for done in (False, True))
+        if self.is_source and (stated := Place(expected, expected + len(hunk.old), False)) in to_do:
+            return stated
         longer, shorter = (done, to_do) if len(hunk.new) >= len(hunk.old) else (to_do, done)
         covered = {number for place in longer for number in range(place.start, place.end + 1)}
         found = longer + [place for place in shorter if not {place.start, place.end} <= covered]
+        if all(place.start != expected for place in found):  # in a run of equal lines, the longer side fits nearby
+            found += [place for place in shorter if place.start == expected and len(set(hunk.old)) < len(hunk.old)]
         if not found:
             raise MismatchError(f"{self.path} no longer has the lines that this hunk changes.", hunk.text)
         if len(found) > 1 or found[0].start != expected:

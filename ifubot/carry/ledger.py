@@ -71,7 +71,7 @@ def ledger(repo: Repository, fork: str, upstream: str, merged: str | None = None
     twins = Twins(prints, Landings(history), history)
     later = set(repo.git.text("rev-list", upstream, f"^{merged or fork}", f"^{fork}").split())
     prints.load([*changes, *(change for commit in commits for change in commit.changes)])
-    lines = surviving(commits, {commit.id: prints.of(commit.changes) for commit in commits}, prints.of(changes))
+    lines = surviving(commits, prints, prints.of(changes))
     return judge(sides.fork_commits, commits, twins, lines, later)
 
 
@@ -83,7 +83,7 @@ def judge(
     later: Collection[str] = (),
 ) -> list[Carriage]:
     """The state of some of the fork's commits, given all of them and the lines that survive of each."""
-    recorded = {commit.id: sign for commit in commits if (sign := _recorded(commit, twins.prints.of(commit.changes)))}
+    recorded = {commit.id: sign for commit in commits if (sign := _recorded(commit, twins.prints.of_commit(commit)))}
     ties = twins.find([commit for commit in commits if commit.id not in recorded])
     follow_ups, undone = _follow_ups(history), Landings([c for c in history if c.changes]).reverted
 
@@ -113,7 +113,7 @@ def _recorded(commit: Commit, footprint: Footprint) -> tuple[State, str] | None:
         return "patch", f"--revert {reverts[0][:12]}"
     if any(read_trailers(commit.message, key) for key in ("Resolve", "Waive", "Update")):
         return "conflict-fix", "made with ifubot on an IFU branch"
-    if any(not added and MARKER.match(text) for _, added, text in footprint.lines):
+    if any(not added and text[:1] in b"<>" and MARKER.match(text) for _, added, text in footprint.lines):
         return "conflict-fix", "it removes conflict markers"
     return None
 

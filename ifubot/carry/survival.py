@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from posixpath import basename
 
 from ifubot.git import Repository
@@ -12,6 +13,7 @@ from ifubot.model import Change, Commit, Entry
 
 Line = tuple[str, bool, bytes]  # its path, whether it is added, and its text without indentation
 _TELLING = re.compile(rb"[\w\x80-\xff]|^(?:<{7}|>{7})")
+_NAME = re.compile(rb"[A-Za-z_]\w{7,}")
 _LAYOUT = b""  # stands for a change of mode, spacing, order or brackets alone
 _DISTINCTIVE = 20  # a line this long is recognised in another file
 _BLOCK = 1024
@@ -30,6 +32,7 @@ class Footprints:
 
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
+        self._commits: dict[str, Footprint] = {}
         self._pairs: dict[tuple[Entry | None, Entry | None], list[tuple[bytes, int, bool]]] = {}
 
     def load(self, changes: Iterable[Change]) -> None:
@@ -46,6 +49,11 @@ class Footprints:
                     self._pairs[old, new] = [(new.oid.encode() if new else b"\0", 1, False)]
                 else:
                     self._pairs[old, new] = _difference(before, after)
+
+    def of_commit(self, commit: Commit) -> Footprint:
+        if commit.id not in self._commits:
+            self._commits[commit.id] = self.of(commit.changes)
+        return self._commits[commit.id]
 
     def of(self, changes: Sequence[Change]) -> Footprint:
         self.load(changes)
@@ -77,11 +85,9 @@ def _shared(one: bytes, other: bytes) -> int:
 
 
 def _gains(removed: Iterable[bytes], added: Iterable[bytes]) -> list[tuple[bytes, int]]:
-    had, has = Counter(removed), Counter(added)
-    gains: Counter[bytes] = Counter()
-    for line in {line for line, _ in had.items() ^ has.items()}:
-        gains[line.strip()] += has[line] - had[line]
-    return sorted((text, gain) for text, gain in gains.items() if gain and _TELLING.search(text)) or [(_LAYOUT, 1)]
+    had, has = Counter(map(bytes.strip, removed)), Counter(map(bytes.strip, added))
+    texts = sorted(filter(_TELLING.search, {text for text, _ in had.items() ^ has.items()}))
+    return [(text, has.get(text, 0) - had.get(text, 0)) for text in texts] or [(_LAYOUT, 1)]
 
 
 def of_diff(prints: Footprints, changes: Sequence[Change], diffs: Mapping[Change, LineDiff]) -> Footprint:
@@ -108,9 +114,7 @@ def _cancel_renames(footprint: Footprint, changes: Sequence[Change]) -> None:
         footprint.lines = +footprint.lines or Counter((path, True, _LAYOUT) for path in sorted(added))
 
 
-def surviving(
-    commits: Sequence[Commit], footprints: Mapping[str, Footprint], standing: Footprint
-) -> dict[str, Counter[str]]:
+def surviving(commits: Sequence[Commit], prints: Footprints, standing: Footprint) -> dict[str, Counter[str]]:
     """Share out the fork's present diff among its commits, newest first. Gives each one's lines by path."""
     unclaimed, differing = standing.lines.copy(), {line[0] for line in standing.lines}
     counts: dict[str, Counter[str]] = {commit.id: Counter() for commit in commits}
@@ -123,16 +127,30 @@ def surviving(
         return taken
 
     for commit in commits:
-        for line, count in footprints[commit.id].lines.items():
+        for line, count in prints.of_commit(commit).lines.items():
             if line[2] == _LAYOUT:
                 counts[commit.id].update({line[0]} & differing)
-            elif not claim(commit.id, line, count):
+            elif line not in unclaimed or not claim(commit.id, line, count):
                 strays.append((commit.id, line, count))
     elsewhere: dict[tuple[bool, bytes], list[Line]] = defaultdict(list)
     for line in +unclaimed:
         elsewhere[line[1:]].append(line)
     for owner, (path, added, text), count in strays:  # the file was renamed, or the code moved
-        for line in elsewhere.get((added, text), ())[:_BATCH]:
+        for line in islice(elsewhere.get((added, text), ()), _BATCH):
             if len(text) >= _DISTINCTIVE or basename(line[0]) == basename(path):
                 count -= claim(owner, line, count)
+    by_name: dict[tuple[str, bool, bytes], list[Line]] = defaultdict(list)
+    for line in +unclaimed:
+        for name in _NAME.findall(line[2]):
+            by_name[line[0], line[1], name].append(line)
+    reshaped = {key[:2] for key in by_name}
+    for owner, (path, added, text), _ in strays:  # a merge reshaped the line, but it has the same rare names
+        if (path, added) not in reshaped:
+            continue
+        names = _NAME.findall(text)
+        alike = [line for name in names if len(rare := by_name.get((path, added, name), ())) <= 2 for line in rare]
+        for line in alike:
+            theirs = set(_NAME.findall(line[2]))
+            if 2 * len(theirs.intersection(names)) >= min(len(theirs), len(names)) and claim(owner, line, 1):
+                break
     return counts

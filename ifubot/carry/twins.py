@@ -9,6 +9,7 @@ from ifubot.formats.landings import Landings, Tie
 from ifubot.model import Change, Commit
 
 _CANDIDATES = 4  # upstream commits on the same files whose patches are compared, nearest in time first
+_NEAR = 60 * 86_400  # seconds, within which another author may have landed the same patch
 _ENOUGH = 0.8  # of a commit's new lines
 _FEWEST_BYTES = 30  # of new lines; less may be chance
 
@@ -41,7 +42,7 @@ class Twins:
         self.prints.load(change for each in rivals.values() for _, changes in each for change in changes)
         found = {}
         for commit in commits:
-            own, hints = self.prints.of(commit.changes).lines, {tie.commit.id: tie for tie in told[commit.id]}
+            own, hints = self.prints.of_commit(commit).lines, {tie.commit.id: tie for tie in told[commit.id]}
             for other, changes in rivals[commit.id]:
                 theirs = self.prints.of(changes).lines
                 if own == theirs and any(line[2] for line in own):
@@ -53,7 +54,7 @@ class Twins:
 
     def _by_lines(self, commits: Sequence[Commit], versions: Versions) -> dict[str, Tie]:
         """Where upstream's files now have a commit's new lines, bisect to the commit that brought them."""
-        novel = {commit.id: self.prints.of(commit.changes).novel for commit in commits}
+        novel = {commit.id: self.prints.of_commit(commit).novel for commit in commits}
         paths = {line[0] for lines in novel.values() for line in lines if versions.get(line[0])}
         present = self._read({path: versions[path][-1][1] for path in paths})
         searches, evidence = {}, {}
@@ -98,12 +99,17 @@ class _Search:
             self.lacks = middle
 
 
+def _may_be_twin(commit: Commit, other: Commit) -> bool:
+    return other.author.name == commit.author.name or abs(other.author.time - commit.author.time) < _NEAR
+
+
 def _candidates(commit: Commit, versions: Versions, hints: Sequence[Tie]) -> list[tuple[Commit, list[Change]]]:
     paths, hinted = {change.path for change in commit.changes}, {tie.commit.id for tie in hints}
-    touching = {other.id: other for path in sorted(paths) for other, _ in versions.get(path, ())}
-    counts = Counter(other.id for path in paths for other, _ in versions.get(path, ()))
+    rarest = min(sorted(paths), key=lambda path: len(versions.get(path, ())))
+    touching = [other for other, _ in versions.get(rarest, ()) if _may_be_twin(commit, other)]
+    covering = [other for other in touching if paths <= {change.path for change in other.changes}]
     nearest = sorted(
-        (other for other in touching.values() if counts[other.id] == len(paths) or other.id in hinted),
+        {other.id: other for other in (*(tie.commit for tie in hints), *covering)}.values(),
         key=lambda other: (
             other.id not in hinted,
             other.author.name != commit.author.name,
