@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 
-from ifubot.model import SIDES, Commit, Conflict, Entry, Hunk, Proposal, Side
+from ifubot.model import NAMED, SIDES, Commit, Conflict, Entry, Hunk, Proposal, Side
 from ifubot.report import commands, hunks, outline
 from ifubot.report.commands import Command
 from ifubot.report.hunks import Placed
@@ -14,6 +14,7 @@ from ifubot.report.markup import Content, Element, tag
 from ifubot.text.safety import printable
 
 _MAX_ROWS = 150
+_ECHO = 12  # rows of an answer that only repeats a side
 _MAX_COMMITS = 3
 _MODES = {"100644": "file", "100755": "executable", "120000": "link", "160000": "submodule at"}
 
@@ -115,7 +116,7 @@ def _hunk(anchor: str, placed: Placed, conflict: Conflict, links: Links) -> Elem
     ]
     answers = []
     for number, proposal in [] if conflict.decision else outline.answers(hunk):
-        rows = hunks.answer(hunk, proposal.text, _MAX_ROWS)
+        rows = hunks.answer(hunk, proposal.text, _ECHO if proposal.text in (hunk.fork, hunk.upstream) else _MAX_ROWS)
         command = commands.accept(branch, path, placed.number, number)
         shown = listing(rows, path) if rows else None
         answers.append(_answer(number, hunks.gist(hunk, proposal.text), proposal, conflict, links, shown, command))
@@ -141,7 +142,7 @@ def _commit(side: Side, commit: Commit, links: Links) -> Element:
 def _side(side: Side, subject: Conflict | Hunk, links: Links, body: Content) -> Element:
     commits, more = outline.newest(outline.behind(subject, side), _MAX_COMMITS)
     listed = [_commit(side, commit, links) for commit in commits], tag("li.quiet", more) if more else None
-    title = tag("h4", f"What {'the fork' if side == 'fork' else side} changed")
+    title = tag("h4", f"What {NAMED[side]} changed")
     return tag(
         f"div.side.of-{side}", tag("div", title, tag("ul.commits", listed) if commits else None), tag("div", body)
     )

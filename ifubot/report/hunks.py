@@ -1,9 +1,10 @@
 """A hunk as views show it: where it is, and what each side did to the base."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from ifubot.model import Conflict, Hunk, Proposal, Side
+from ifubot.model import NAMED, Conflict, Hunk, Proposal, Side
 from ifubot.text import markers
 from ifubot.text.diff import edits, lines, squeeze
 from ifubot.text.safety import printable
@@ -83,8 +84,21 @@ def diff(old_text: bytes, new_text: bytes, most: int) -> list[Row]:
 
 
 def change(hunk: Hunk, side: Side, most: int) -> list[Row]:
-    """A resolver that cuts a file by key makes hunks that only one side changed."""
-    return [Row(GAP, "no change here")] if hunk.side(side) == hunk.base else diff(hunk.base, hunk.side(side), most)
+    """What one side did to the base."""
+    if hunk.side(side) == hunk.base:  # a resolver that cuts a file by key makes such hunks
+        return [Row(GAP, "no change here")]
+    if not hunk.base and (shared := _added_by_both(hunk.fork, hunk.upstream)):
+        return [Row(GAP, "both sides added the unmarked lines"), *diff(shared, hunk.side(side), most)]
+    return diff(hunk.base, hunk.side(side), most)
+
+
+@lru_cache(maxsize=1)  # each side asks in turn
+def _added_by_both(fork_text: bytes, upstream_text: bytes) -> bytes:
+    """The lines that two long additions share, if that is most of them: shown as new, they would hide the rest."""
+    fork, upstream = lines(fork_text), lines(upstream_text)
+    own = {index for edit in edits(fork, upstream) for index in range(edit.start, edit.end)}
+    shared = [line for index, line in enumerate(fork) if index not in own]
+    return b"".join(shared) if len(shared) > max(2 * CONTEXT + 1, min(len(fork), len(upstream)) / 2) else b""
 
 
 def answer(hunk: Hunk, text: bytes, most: int) -> list[Row]:
@@ -117,7 +131,7 @@ def _drawn_from(hunk: Hunk, text: bytes) -> bool:
 def file_gist(conflict: Conflict, proposal: Proposal) -> str:
     if not proposal.side:
         return "the merged file"
-    owner = "the fork" if proposal.side == "fork" else "upstream"
+    owner = NAMED[proposal.side]
     absent = conflict.outcomes[proposal.side].get(conflict.path, True) is None
     return f"no file at this path, as in {owner}" if absent else f"{owner}'s version"
 

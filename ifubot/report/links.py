@@ -34,8 +34,11 @@ class Links:
             return None
         number = numbers[-1] if side == "fork" else numbers[0]  # a fork stacks its own number after upstream's
         upstreams = self._at("upstream", f"pull/{number}")
-        cited = side == "upstream" or (upstreams and upstreams in commit.message)
-        return Link(f"PR {number}", upstreams if cited else self._at("fork", f"pull/{number}"))
+        if side == "upstream" or (upstreams and upstreams in commit.message):
+            return Link(f"PR {number}", upstreams)
+        # A lone number on a commit that GitHub did not make may have come with a cherry-pick.
+        own = len(numbers) > 1 or commit.committer.email == "noreply@github.com"
+        return Link(f"PR {number}", self._at("fork", f"pull/{number}") if own else "")
 
     def file(self, path: str, line: int = 0) -> str:
         return self._at("fork", f"blob/{self.result.head}/{quote(os.fsencode(path))}{f'#L{line}' if line else ''}")

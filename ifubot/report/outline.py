@@ -115,7 +115,8 @@ def account(conflict: Conflict) -> str:
     bare = 0 if conflict.suggestions else sum(not hunk.suggestions for hunk in left)
     notes = [conflict.note, *(hunk.note for hunk in left)]
     if conflict.status == "suggested":
-        notes.append((conflict.suggestions or left[0].suggestions)[0].reason)
+        label = "Suggested" if conflict.suggestions or len(left) == 1 else "Suggested for the first"
+        notes.append(f"{label}: {(conflict.suggestions or left[0].suggestions)[0].reason}")
     note = next(filter(None, notes), "")
     return f"{count} left{f', {bare} with no suggestion' if 0 < bare < len(left) else ''}. {note}".strip()
 

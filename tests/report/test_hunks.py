@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ifubot.model import Hunk
-from ifubot.report.hunks import GAP, Row, answer, diff, placed
+from ifubot.model import SIDES, Hunk
+from ifubot.report.hunks import GAP, Row, answer, change, diff, placed
 from ifubot.report.listing import listing
 from ifubot.text import markers
 from tests.report.results import typical
@@ -52,6 +52,12 @@ def test_line_endings_show_only_where_they_changed():
     assert diff(b"a\r\n", b"b\r\n", 9) == [Row("-", "a"), Row("+", "b")]
     assert diff(b"a\n", b"a\r\n", 9) == [Row("-", "a"), Row("+", "a\\r")]
     assert diff(b"a\n", b"a", 9)[-1] == Row(GAP, "the final newline is removed")
+
+
+def test_two_like_additions_show_where_they_differ():
+    shared = text(range(500))
+    hunk = Hunk(b"", shared + b"hip\n", shared + b"cuda\n")
+    assert [row.text for side in SIDES for row in change(hunk, side, 40) if row.sign == "+"] == ["hip", "cuda"]
 
 
 def test_an_answer_says_whose_each_line_is():
