@@ -1,9 +1,8 @@
 """Fetch from and push to a URL. In a user's clone this adds objects, and no ref, FETCH_HEAD or setting."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,9 +10,10 @@ from ifubot.errors import ExternalError, InputError
 from ifubot.git import cache
 from ifubot.git.credentials import REMOTE, connected
 from ifubot.git.locations import github_name, identity, public_url, remote_url
-from ifubot.git.process import Completed, Git
+from ifubot.git.process import Git
 from ifubot.git.repository import Repository
 from ifubot.git.settings import configured_remotes, is_cache
+from ifubot.git.transfer import BlobFetcher, fetch_objects, succeeded
 
 __all__ = ["configured_remotes", "github_name", "is_cache", "remote_url"]  # besides what is defined here
 
@@ -44,7 +44,7 @@ def open_repository(location: str | Path) -> Iterator[Repository]:
             yield _with_promisors(repo)
     else:
         with cache.cached_clone(remote_url(location)) as directory, Repository.open(directory) as repo:
-            repo.fetch_missing = partial(_fetch_blobs, repo, {"origin": remote_url(location)})
+            repo.fetch_missing = BlobFetcher(repo.home, {"origin": remote_url(location)})
             yield repo
 
 
@@ -57,7 +57,7 @@ def _with_promisors(repo: Repository) -> Repository:
                 f"blob:none && git fetch --refetch {name}`, or give --repo the fork's URL."
             )
     if promisors:
-        repo.fetch_missing = partial(_fetch_blobs, repo, {name: remote.url for name, remote in promisors.items()})
+        repo.fetch_missing = BlobFetcher(repo.home, {name: remote.url for name, remote in promisors.items()})
     return repo
 
 
@@ -76,7 +76,7 @@ def _list(repo: Repository, url: str, *patterns: str) -> list[list[str]]:
     kinds = {re.sub(r"^refs/(heads|tags)/.*", r"--\1", pattern) for pattern in patterns}
     flags = ["--symref"] if patterns == ("HEAD",) else sorted(kinds) if kinds <= {"--heads", "--tags"} else []
     done = connected(repo.home, url).attempt("ls-remote", *flags, "--", REMOTE, *patterns)
-    return [line.split("\t") for line in _succeeded(done, "reach", url).splitlines()]
+    return [line.split("\t") for line in succeeded(done, "reach", url).splitlines()]
 
 
 def fetch(repo: Repository, url: str, revisions: Sequence[str]) -> list[str]:
@@ -98,16 +98,16 @@ def fetch_refs(repo: Repository, url: str, revisions: Sequence[str]) -> list[tup
     promisor = next((remote for remote in configured_remotes(repo).values() if remote.filter), None)
     # Only the first promisor's blobs are left for later: it has no other remote's, and a push needs those anyway.
     object_filter = promisor and (promisor.filter if identity(promisor.url) == identity(url) else _EVERY_BLOB)
-    done = _fetch(repo.home, url, commits, object_filter)
+    done = fetch_objects(repo.home, url, commits, object_filter)
     if unknown := re.search(r"not our ref (\w+)", done.err if done.status else ""):
         raise InputError(f"{public_url(url)} has no commit {unknown[1]}. Check its spelling.")
     if "shallow roots" in done.err:  # to git, only a warning
         raise InputError(f"{public_url(url)} is a shallow clone. Run `git fetch --unshallow` there.")
-    _succeeded(done, "fetch from", url)
+    succeeded(done, "fetch from", url)
     if is_cache(repo):  # so that the next fetch brings only what is new; another run may be doing the same
         names = (f"refs/ifubot/{cache.short_name(f'{url} {name}')}" for name in revisions)
-        moves = dict(zip(names, commits, strict=True))
-        repo.home.attempt("update-ref", "--stdin", stdin=_lines(f"update {ref} {new}" for ref, new in moves.items()))
+        moves = {f"update {ref} {new}\n" for ref, new in zip(names, commits, strict=True)}
+        repo.home.attempt("update-ref", "--stdin", stdin="".join(moves).encode())
     return list(zip(refs, commits, strict=True))
 
 
@@ -117,38 +117,12 @@ def _spellings(name: str) -> list[str]:
     return [f"refs/heads/{name}", f"refs/tags/{name}^{{}}", f"refs/tags/{name}"]
 
 
-def _lines(items: Iterable[str]) -> bytes:
-    return "".join(f"{item}\n" for item in items).encode()
-
-
-def _fetch(git: Git, url: str, oids: Iterable[str], object_filter: str | None, *settings: str) -> Completed:
-    flags = ["--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--recurse-submodules=no", "--stdin"]
-    flags += [f"--filter={object_filter}"] if object_filter else []
-    return connected(git, url, object_filter).attempt(*settings, "fetch", *flags, REMOTE, stdin=_lines(oids))
-
-
-def _fetch_blobs(repo: Repository, promisors: dict[str, str], oids: Collection[str]) -> None:
-    """One unknown id fails a whole request, so each later promisor is asked for just what its own branches add."""
-    (first, first_url), *others = promisors.items()
-    wanted, batches = set(oids), []
-    for name, url in others:
-        listed = repo.home.text(
-            "rev-list", "--objects", "--missing=print", f"--remotes={name}", "--not", f"--remotes={first}"
-        )
-        batches.append((url, wanted & {line[1:] for line in listed.split("\n") if line.startswith("?")}))
-        wanted -= batches[-1][1]
-    for url, batch in [*batches, (first_url, wanted)]:
-        if batch:
-            done = _fetch(repo.home, url, sorted(batch), "blob:none", "-c", "fetch.negotiationAlgorithm=noop")
-            _succeeded(done, "fetch file contents from", url)
-
-
 @contextmanager
 def commits_only(repo: Repository, url: str, commits: Collection[str]) -> Iterator[Repository]:
     """A scratch repository with these commits of another project and their ancestors, but no tree or blob."""
     directory = repo.scratch_path()
     repo.home.run("init", "--quiet", "--bare", "--template=", str(directory))
-    _succeeded(_fetch(Git(directory), url, commits, "tree:0"), "fetch from", url)
+    succeeded(fetch_objects(Git(directory), url, commits, "tree:0"), "fetch from", url)
     with Repository.open(directory) as scratch:
         yield scratch
 
@@ -166,13 +140,4 @@ def push(repo: Repository, url: str, updates: Sequence[Update], atomic: bool = T
         said = [line.rstrip() for line in done.err.splitlines() if line.startswith("remote:")]
         message = "\n".join([f"{public_url(url)} refused the push.", *reasons, *said])
         raise PushRefusedError(message, stale=any("stale info" in reason for reason in reasons))
-    _succeeded(done, "push to", url)
-
-
-def _succeeded(done: Completed, action: str, url: str) -> str:
-    if done.status and "does not appear to be a git repository" in done.err and Path(url).is_dir():
-        raise InputError(f"{url} is not a git repository. Give the top directory of a clone.")
-    if done.status:
-        remedy = "Check the address, the network, and GITHUB_TOKEN or your git credentials."
-        raise ExternalError(f"Could not {action} {public_url(url)}. {remedy} Git said: {done.err}")
-    return done.out.decode(errors="surrogateescape")
+    succeeded(done, "push to", url)

@@ -1,10 +1,12 @@
 """Choose the fork's commit, and with it the policy."""
 
+import posixpath
 from contextlib import suppress
 from dataclasses import replace
 
 from ifubot.branch.history import IFU_NAME
 from ifubot.errors import InputError
+from ifubot.git.output import parse_entries
 from ifubot.policy import POLICY_PATH, Policy, load_policy
 from ifubot.selection.request import Request
 from ifubot.selection.revisions import Finder, Found
@@ -16,17 +18,25 @@ def choose_fork(finder: Finder, request: Request) -> tuple[Found, Policy]:
         found = _usual_branch(finder, request, given or _first_policy(finder))
     else:
         found = finder.anywhere(request.fork, lambda: _url(finder, given or _first_policy(finder)))
-    policy = given or load_policy(None, finder.repo, found.commit)
+    policy = given or _committed_policy(finder, found)
     if request.publish and not (found.url and found.is_tip and finder.origin):
         if not found.is_tip:
             raise InputError(f"--publish needs a branch to open the pull request against, not '{request.fork}'.")
         if not (url := found.url or _url(finder, policy)):
             raise InputError("--publish has nowhere to push. Set `fork.repo` in the policy, or add a remote `origin`.")
         found = finder.remote(url, f"refs/heads/{found.branch}")
-        policy = given or load_policy(None, finder.repo, found.commit)
+        policy = given or _committed_policy(finder, found)
     with suppress(InputError):  # only links need it now
         found = replace(found, url=found.url or _url(finder, policy))
     return found, policy
+
+
+def _committed_policy(finder: Finder, fork: Found) -> Policy:
+    repo = finder.repo
+    if repo.fetch_missing:  # the policy, what it extends and its patches, in one request
+        listed = repo.git.run("ls-tree", "-r", "-z", fork.commit, "--", posixpath.dirname(POLICY_PATH))
+        repo.prefetch(entry.oid for entry in parse_entries(listed).values() if entry.is_file)
+    return load_policy(None, repo, fork.commit)
 
 
 def _url(finder: Finder, policy: Policy) -> str | None:
@@ -48,7 +58,7 @@ def _usual_branch(finder: Finder, request: Request, policy: Policy) -> Found:
     if finder.origin:
         found = finder.remote(finder.origin, branch or "HEAD")
         if request.policy is None:
-            branch = load_policy(None, repo, found.commit).settings.fork.branch
+            branch = _committed_policy(finder, found).settings.fork.branch
         return found if branch in (None, found.branch) else finder.remote(finder.origin, str(branch))
     if not branch:
         current = repo.home.attempt("symbolic-ref", "-q", "HEAD").out.decode(errors="surrogateescape").strip()
