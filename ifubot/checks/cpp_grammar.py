@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ifubot.checks.candidate import Candidate
+from ifubot.checks.cpp_branches import Branch, branches_of, one_build
 from ifubot.checks.source import Problem, Source, shown
 from ifubot.text.diff import squeeze, words
 
@@ -17,7 +18,6 @@ _MAX_BYTES = 1_000_000
 _HEADING = re.compile(rb"^(?:[ \t]*+\w[\w:<>,*& ]{0,200}?[ *&:])?(\w++)(?: ?[(\[{=;]| :|\r?$)", re.MULTILINE)
 _TYPES = ("class_specifier", "struct_specifier", "union_specifier", "enum_specifier")
 _SCOPES = ("namespace_definition", "linkage_specification", *_TYPES)
-_BRANCHES = ("preproc_if", "preproc_ifdef", "preproc_else", "preproc_elif", "preproc_elifdef")
 
 
 def sides_meet(candidate: Candidate) -> bool:
@@ -34,9 +34,14 @@ def find(source: Source) -> Iterator[Problem]:
     import tree_sitter
     import tree_sitter_cuda
 
-    tree = tree_sitter.Parser(tree_sitter.Language(tree_sitter_cuda.language())).parse(source.text)
-    yield from _errors(tree.root_node, source.text.split(b"\n"))
-    yield from _doubled(tree.root_node)
+    parser = tree_sitter.Parser(tree_sitter.Language(tree_sitter_cuda.language()))
+    lines = source.text.split(b"\n")
+    branches = branches_of(source)
+    found: set[Problem] = set()
+    for text in {one_build(lines, branches, first) for first in (True, False)}:
+        root = parser.parse(text).root_node
+        found.update(_errors(root, lines), _doubled(root, branches))
+    yield from sorted(found, key=lambda problem: (problem.line, problem))
 
 
 def _errors(root: Node, lines: list[bytes]) -> Iterator[Problem]:
@@ -56,7 +61,7 @@ def _text(node: Node | None) -> bytes:
     return (node.text or b"") if node else b""
 
 
-def _doubled(root: Node) -> Iterator[Problem]:
+def _doubled(root: Node, branches: list[Branch]) -> Iterator[Problem]:
     pending = [root]
     while pending:
         seen = set()
@@ -64,17 +69,15 @@ def _doubled(root: Node) -> Iterator[Problem]:
             node, template = member, b""
             if node.type == "template_declaration":
                 node, template = node.named_children[-1], _text(node.child_by_field_name("parameters"))
-            if node.type in _BRANCHES:
-                pending.append(node)
-            elif node.type in _SCOPES and (body := node.child_by_field_name("body")):
+            if node.type in _SCOPES and (body := node.child_by_field_name("body")):
                 pending.append(body)
             if not (definition := _definition(node)):
                 continue
             name, signature = definition
             identity = squeeze(template + signature + (_text(node.child_by_field_name("type")) if template else b""))
-            if identity in seen:
+            if (scoped := (branches[node.start_point[0]].start, identity)) in seen:
                 yield Problem("redefined", shown(name), node.start_point[0] + 1, f"`{shown(name)}` is defined twice.")
-            seen.add(identity)
+            seen.add(scoped)
 
 
 def _definition(node: Node) -> tuple[bytes, bytes] | None:

@@ -1,7 +1,9 @@
 """Python code of one side that uses a module or name which the other side removed or moved."""
 
+import os
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from ifubot.checks.candidate import extra_lines
@@ -13,6 +15,9 @@ from ifubot.checks.snapshot import Trees
 from ifubot.model import SIDES, Finding, Side
 from ifubot.text.diff import words
 
+_BODY = re.compile(rb"(\n(?:async def|def|class) \w+).*(?:\n(?![A-Za-z_@]).*)*+")
+_IMPORT = re.compile(rb"\n[ \t]*+(?:from \S++ )?import (?:\([^()]*+|(?:.*\\\r?\n)*+.*)")
+_ATTRIBUTE = re.compile(rb"\.(\w+)")
 _MAY_REFER = re.compile(rb"import|\w\.\w|^\s*+\w[\w\s,]*+\)?\s*(?:#|$)")
 
 Importer = tuple[str, Sequence[bytes], bytes]  # a path, its renderings, and the other side's version
@@ -43,31 +48,44 @@ def _forks(trees: Trees) -> Iterator[Importer]:
 
 def _upstreams(trees: Trees) -> Iterator[Importer]:
     """Upstream changes hundreds of files, so read them only if the merge lacks something that upstream has."""
-    gone = {
-        _module_name(p).encode(errors="replace")
-        for p, c in trees.differing["upstream"].items()
-        if not c.new and p.endswith(".py")
-    }
-    renderings = {file.path: file.renderings for file in trees.files}
-    for file in trees.files:
-        if file.path.endswith(".py") and file.texts and file.renderings:
-            merged = file.renderings[-1]
-            dropped = extra_lines(file.texts.upstream, merged)
-            if suspects := {(indent, word) for indent, word in bindings(b"\n".join(dropped)) if len(indent) <= 4}:
-                gone.update(word for _, word in suspects - bindings(merged))
-    if not (gone := gone - {b"as"}):
+    if not (gone := _gone(trees)):
         return
+    renderings = {file.path: file.renderings for file in trees.files}
     changes = {path: change for path, change in trees.differing["fork"].items() if change.new and path.endswith(".py")}
     blobs = trees.blobs({entry for change in changes.values() for entry in (change.old, change.new)})
     for path, change in changes.items():
         text, before = blobs.get(change.new, b""), blobs.get(change.old, b"")
-        new_words = words(b"\n".join(extra_lines(text, before)))
-        if gone & new_words and (versions := renderings.get(path, [text])):
+        new_lines = b"\n".join(extra_lines(text, before))
+        if not (suspects := gone.keys() & words(new_lines)):
+            continue
+        imported = words(b" ".join(_IMPORT.findall(b"\n" + text)))
+        if b"from ." in text:
+            imported.update(os.fsencode(path).split(b"/"))
+        within_reach = imported | set(_ATTRIBUTE.findall(new_lines))
+        named = (word for word in suspects if word in within_reach or b"import *" in text)
+        if any(gone[word] & within_reach for word in named) and (versions := renderings.get(path, [text])):
             yield path, versions, before
 
 
-def _module_name(path: str) -> str:
-    return posixpath.basename(path.removesuffix(".py").removesuffix("/__init__"))
+def _gone(trees: Trees) -> dict[bytes, set[bytes]]:
+    """The modules and top-level names that upstream has and the head may lack, each with its module's name."""
+    gone: dict[bytes, set[bytes]] = defaultdict(set)
+    for path, change in trees.differing["upstream"].items():
+        if path.endswith(".py") and not change.new:
+            gone[_module_name(path)].add(_module_name(path))
+    for file in trees.files:
+        if not (file.path.endswith(".py") and file.texts and file.renderings):
+            continue
+        versions = (file.texts.upstream, file.renderings[-1])
+        if bindings(b"\n".join(extra_lines(*versions))):
+            had, has = (bindings(_BODY.sub(rb"\1", b"\n" + text)) for text in versions)
+            for name in had - has - {b"as"}:
+                gone[name].add(_module_name(file.path))
+    return gone
+
+
+def _module_name(path: str) -> bytes:
+    return os.fsencode(posixpath.basename(path.removesuffix(".py").removesuffix("/__init__")))
 
 
 def _own_lines(renderings: Sequence[bytes], other: bytes) -> set[int]:
@@ -93,14 +111,18 @@ def _broken(
     trees.head.read({file for path in used for reference in used[path] for file in head.files_for(path, reference)})
     missing = {path: [r for r in used[path] if head.has(path, r) is False] for path in used}
     trees.parents[side].read({file for path in used for r in missing[path] for file in parent.files_for(path, r)})
-    broken = {}
-    for path, _, other in importers:
-        if lost := [reference for reference in missing.get(path, ()) if parent.has(path, reference)]:
-            shared = references(path, other, range(len(other) + 1))
-            broken[path] = {r: used[path][r] for r in lost if r not in shared and not _follows_from(r, lost)}
+    broken: dict[str, dict[Reference, int]] = defaultdict(dict)
+    for path, renderings, other in importers:
+        if not (lost := [reference for reference in missing.get(path, ()) if parent.has(path, reference)]):
+            continue
+        either_way, others = (_steps_in(path, text) for text in (renderings[-1], other))
+        for reference in sorted(lost, key=used[path].__getitem__):
+            # A module that is gone is one finding, however much of it is used.
+            step = next(step for step in reference.steps if head.has(path, step) is False)
+            if reference in either_way and step not in others:
+                broken[path].setdefault(step, used[path][reference])
     return broken
 
 
-def _follows_from(reference: Reference, lost: Collection[Reference]) -> bool:
-    """A module that is gone is one finding, however many of its attributes are used."""
-    return any(Reference(reference.modules, reference.names[:size]) in lost for size in range(len(reference.names)))
+def _steps_in(path: str, text: bytes) -> set[Reference]:
+    return {step for reference in references(path, text, range(len(text) + 1)) for step in reference.steps}

@@ -1,7 +1,8 @@
 """Python names that one block binds twice: functions, classes, imports, constants, enum members and exports."""
 
 import ast
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ifubot.checks.candidate import Candidate
@@ -9,6 +10,10 @@ from ifubot.checks.python_syntax import bindings
 from ifubot.checks.source import Problem, Source
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_IMPORTS = (ast.Import, ast.ImportFrom)
+_DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
+_ENUM = re.compile(rb"(?:Enum|Flag)\):")
+_QUOTED = re.compile(rb"[\"'](\w+)[\"']")
 _REDEFINING_DECORATORS = ("overload", "register", "setter", "getter", "deleter", "dispatch")
 
 
@@ -20,12 +25,16 @@ class _Binding(NamedTuple):
 
 def may_bind_twice(candidate: Candidate) -> bool:
     """A name can only be doubled anew if the file binds it more often than either parent does."""
-    if any(word in candidate.merged for word in (b"Enum", b"Flag", b"__all__")):
+    if candidate.has_seam:
         return True
-    names = {name for _, name in bindings(b"\n".join(candidate.beyond_upstream))}
-    return candidate.has_seam or bool(
-        names and names & {name for _, name in bindings(b"\n".join(candidate.beyond_fork))}
-    )
+    if not (own := _names_in(candidate.beyond_upstream)):
+        return False
+    return not own.isdisjoint(_names_in(candidate.beyond_fork)) or bool(_ENUM.search(candidate.merged))
+
+
+def _names_in(lines: Iterable[bytes]) -> set[bytes]:
+    text = b"\n".join(lines)
+    return bindings(text).union(_QUOTED.findall(text))
 
 
 def find(source: Source) -> Iterator[Problem]:
@@ -34,7 +43,7 @@ def find(source: Source) -> Iterator[Problem]:
     pending: list[tuple[ast.AST, ast.AST, str]] = [(source.python, source.python, "")]
     while pending:
         node, scope, prefix = pending.pop()
-        if isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
+        if isinstance(node, _DEFINITIONS):
             scope, prefix = node, f"{prefix}{node.name}."
         for field in ("body", "orelse", "finalbody", "handlers", "cases"):
             if block := getattr(node, field, None):
@@ -53,9 +62,9 @@ def _targets(node: ast.stmt) -> list[str]:
 
 
 def _names(node: ast.stmt, scope: ast.AST) -> list[str]:
-    if isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
+    if isinstance(node, _DEFINITIONS):
         return [node.name]
-    if isinstance(node, ast.Import | ast.ImportFrom):
+    if isinstance(node, _IMPORTS):
         return [alias.asname or alias.name for alias in node.names]
     if isinstance(scope, _FUNCTIONS):
         return []
@@ -77,7 +86,7 @@ def _is_deliberate(first: _Binding, second: _Binding, block: Sequence[ast.stmt],
     if any(word in _last_name(mark) for mark in decorators for word in _REDEFINING_DECORATORS):
         return True
     if isinstance(scope, _FUNCTIONS):  # a function may use one helper, then define the next under the same name
-        return second.position > first.position + 1 and not isinstance(second.node, ast.Import | ast.ImportFrom)
+        return second.position > first.position + 1 and not isinstance(second.node, _IMPORTS)
     return bool(_targets(second.node)) and any(
         isinstance(node, ast.Name) and node.id == second.name and isinstance(node.ctx, ast.Load)
         for node in ast.walk(second.node)
@@ -85,7 +94,7 @@ def _is_deliberate(first: _Binding, second: _Binding, block: Sequence[ast.stmt],
 
 
 def _problem(name: str, first: ast.stmt, second: ast.stmt, scope: ast.AST) -> Problem:
-    if isinstance(first, ast.Import | ast.ImportFrom) and isinstance(second, ast.Import | ast.ImportFrom):
+    if isinstance(first, _IMPORTS) and isinstance(second, _IMPORTS):
         return Problem("doubled-import", name, second.lineno, f"`{name}` is imported twice.", False)
     if isinstance(scope, ast.ClassDef) and _is_enum(scope) and _targets(second):
         return Problem("doubled-enum-value", name, second.lineno, f"`{name}` is in its enum twice.")

@@ -14,6 +14,7 @@ from ifubot.checks.snapshot import Snapshot
 from ifubot.checks.source import source_of
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_IMPORTS = (ast.Import, ast.ImportFrom)
 _DOTTED = re.compile(r"(?<![\w.])\w+(?:\.\w+)+")
 _MAX_STARS = 20  # modules followed through `import *` for one name
 
@@ -23,6 +24,11 @@ class Reference(NamedTuple):
 
     modules: tuple[str, ...]  # as written, leading dots included; several after `import *`
     names: tuple[str, ...]
+
+    @property
+    def steps(self) -> list["Reference"]:
+        """The module, and then each name in turn."""
+        return [Reference(self.modules, self.names[:size]) for size in range(len(self.names) + 1)]
 
     def __str__(self) -> str:
         return (
@@ -46,21 +52,23 @@ def _origin(node: ast.ImportFrom) -> str:
 def references(path: str, content: bytes, lines: Collection[int]) -> dict[Reference, int]:
     """What these lines take from other modules, each with its first line."""
     source = source_of(path, content)
-    if not isinstance(source.python, ast.Module):
+    if b"import" not in content or not isinstance(source.python, ast.Module):
         return {}
     found: list[tuple[int, Reference]] = []
     aliases: dict[str, Reference] = {}
     stars = []
     for node in _statements(source.python, enter_scopes=True):
-        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
+        if not isinstance(node, _IMPORTS):
+            continue
+        for alias in node.names:
             if isinstance(node, ast.Import):
                 reference, first = Reference((alias.name,), ()), alias.name.partition(".")[0]
                 aliases[alias.asname or first] = reference if alias.asname else Reference((first,), ())
-            elif isinstance(node, ast.ImportFrom):
+            else:
                 reference = Reference((_origin(node),), () if alias.name == "*" else (alias.name,))
                 aliases[alias.asname or alias.name] = reference
                 stars += [_origin(node)] * (alias.name == "*")
-            if alias.lineno in lines or getattr(node, "lineno", 0) in lines:
+            if alias.lineno in lines or node.lineno in lines:
                 found.append((alias.lineno, reference))
     for number, text in enumerate(source.code.decode(errors="replace").split("\n"), 1):
         if number in lines and not text.lstrip().startswith(("import ", "from ")):
@@ -89,7 +97,7 @@ def _top_level(module: ast.Module) -> tuple[set[str], list[str]]:
     for node in _statements(module, enter_scopes=False):
         if isinstance(node, _SCOPES):
             names.add(node.name)
-        elif isinstance(node, ast.Import | ast.ImportFrom):
+        elif isinstance(node, _IMPORTS):
             names.update(alias.asname or alias.name.partition(".")[0] for alias in node.names)
             stars += [_origin(node)] if isinstance(node, ast.ImportFrom) and node.names[0].name == "*" else []
         elif isinstance(node, ast.Assign | ast.AnnAssign | ast.For | ast.With):

@@ -20,15 +20,14 @@ class Moves:
     def account(self, importer: str, reference: Reference) -> str:
         """The end of a sentence; empty if it went nowhere."""
         mover = "the fork" if self.side == "fork" else "upstream"
-        if reference.names and (home := self._new_homes.get(reference.names[-1])):
-            return f": {mover} now defines it in `{home}`"
         place = self.before.locate(importer, reference.modules[0]) or ""
-        for size in range(len(reference.names) + 1):
-            module = "/".join((place, *reference.names[:size]))
+        for step in reference.steps:
+            module = "/".join((place, *step.names))
             for path in (f"{module}.py", f"{module}/__init__.py"):
                 if path in self._changes and self._changes[path].path != path:
                     return f": {mover} moved `{path}` to `{self._changes[path].path}`"
-        return ""
+        home = self._new_homes.get(reference.names[-1]) if reference.names else None
+        return f": {mover} now defines it in `{home}`" if home else ""
 
     @property
     def _changes(self) -> dict[str, Change]:

@@ -8,15 +8,15 @@ from ifubot.checks.source import Problem, Source, shown
 from ifubot.text.diff import words
 
 _BINDING = re.compile(
-    rb"\n([ \t]*+)(?:(?:async def|def|class) +(\w+)|(\w++) *[:=]"
+    rb"\n[ \t]*+(?:(?:async def|def|class) +(\w+)|(\w++) *[:=]"
     rb"|(?:from \S+ )?import (.*)|([\w, ]++)\)?[ \r]*+(?:#|$))",
     re.MULTILINE,
 )
 
 
-def bindings(text: bytes) -> set[tuple[bytes, bytes]]:
-    """Without parsing: every name that these lines might bind, with its indentation."""
-    return {(indent, word) for indent, *names in _BINDING.findall(b"\n" + text) for word in words(b" ".join(names))}
+def bindings(text: bytes) -> set[bytes]:
+    """Without parsing: every name that these lines might bind."""
+    return words(b" ".join(map(b" ".join, _BINDING.findall(b"\n" + text))))
 
 
 def needs_parser(candidate: Candidate) -> bool:

@@ -97,7 +97,7 @@ class Source:
             return None
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=32)
 def source_of(path: str, content: bytes) -> Source:
     """Shared, so that several checks parse a version once."""
     return Source(path, content)
