@@ -12,7 +12,8 @@ from ifubot.errors import IfubotError
 from ifubot.formats.pins import Submodule, submodules
 from ifubot.git import Git, Repository
 from ifubot.git.locations import remote_url
-from ifubot.git.remotes import commits_only, configured_remotes, is_cache
+from ifubot.git.remotes import commits_only
+from ifubot.git.settings import configured_remotes, is_cache
 from ifubot.model import Side
 from ifubot.policy import Policy
 

@@ -11,7 +11,7 @@ import yaml
 from ifubot.errors import InputError
 from ifubot.git import Repository
 from ifubot.git.locations import github_name, public_url, remote_url
-from ifubot.git.remotes import configured_remotes
+from ifubot.git.settings import configured_remotes
 from ifubot.onboarding.json_schema import policy_schema
 from ifubot.policy import POLICY_PATH
 from ifubot.resources import BUNDLED

@@ -4,11 +4,10 @@ import re
 from dataclasses import replace
 
 from ifubot.conflicts.case import Case
-from ifubot.model import Hunk, Proposal, Side
+from ifubot.model import OTHER, Hunk, Proposal, Side
 from ifubot.text.diff import lines, squeeze
 
 WHOSE: dict[Side, str] = {"fork": "the fork's", "upstream": "upstream's"}
-OTHER: dict[Side, Side] = {"fork": "upstream", "upstream": "fork"}
 _UNDOING = re.compile(r"\b(revert|back(ed)? ?out|roll ?back|downgrade)", re.IGNORECASE)
 
 
