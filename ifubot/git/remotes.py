@@ -37,21 +37,21 @@ class PushRefusedError(ExternalError):
 
 
 @contextmanager
-def open_repository(location: str | Path) -> Iterator[Repository]:
+def open_repository(location: str | Path, history: bool = True) -> Iterator[Repository]:
     """A directory as it is. For a URL or OWNER/NAME, the cached clone, which holds only what has been fetched."""
     if isinstance(location, Path) or Path(location).is_dir():
-        with Repository.open(Path(location)) as repo:
-            yield _with_promisors(repo)
+        with Repository.open(Path(location), history) as repo:
+            yield _with_promisors(repo, history)
     else:
         with cache.cached_clone(remote_url(location)) as directory, Repository.open(directory) as repo:
             repo.fetch_missing = BlobFetcher(repo.home, {"origin": remote_url(location)})
             yield repo
 
 
-def _with_promisors(repo: Repository) -> Repository:
+def _with_promisors(repo: Repository, history: bool) -> Repository:
     promisors = {name: remote for name, remote in configured_remotes(repo).items() if remote.filter}
     for name, remote in promisors.items():
-        if "tree:" in str(remote.filter):
+        if history and "tree:" in str(remote.filter):
             raise InputError(
                 f"{repo.home.directory} is a treeless clone. Run `git config remote.{name}.partialCloneFilter "
                 f"blob:none && git fetch --refetch {name}`, or give --repo the fork's URL."
