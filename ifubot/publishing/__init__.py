@@ -88,7 +88,9 @@ def _close(
     for number in (pull.number for pull in replaced):
         pull = github.pull(number)
         if holds_work_of(plan, url, result.head, pull.head):
-            text = f"Superseded by #{successor.number}, which holds the changes made here. This branch is left as it is."
+            text = (
+                f"Superseded by #{successor.number}, which holds the changes made here. This branch is left as it is."
+            )
             pull_request.comment_once(github, number, f"superseded {successor.number}", text)
             github.close_pull(number)
             notes.append(f"Closed {pull.url}, which it supersedes.")

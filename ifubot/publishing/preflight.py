@@ -49,7 +49,9 @@ def check_target(facts: RepositoryFacts, selection: Selection) -> None:
     plan = selection.plan
     declared, source = _name(plan.policy.settings.upstream.repo), github_name(selection.upstream_url)
     upstreams = (declared or source, source if selection.upstream_branch == plan.target else None)
-    if {facts.name.lower(), str(github_name(selection.fork_url)).lower()} & {name.lower() for name in upstreams if name}:
+    if {facts.name.lower(), str(github_name(selection.fork_url)).lower()} & {
+        name.lower() for name in upstreams if name
+    }:
         raise InputError(
             f"{facts.name} is upstream, so no IFU is opened there. "
             "Point --repo or `fork.repo` at the fork, and `upstream.repo` at the project that it forks."

@@ -74,7 +74,9 @@ def holds_work_of(plan: Plan, url: str, head: str, earlier: str) -> bool:
 
 def _holds(plan: Plan, head: str, earlier: str) -> bool:
     repo = plan.sides.repo
-    return repo.is_ancestor(earlier, head) or not _has_peoples_work(plan, earlier) or _records(repo, plan, head, earlier)
+    return (
+        repo.is_ancestor(earlier, head) or not _has_peoples_work(plan, earlier) or _records(repo, plan, head, earlier)
+    )
 
 
 def _records(repo: Repository, plan: Plan, head: str, earlier: str) -> bool:

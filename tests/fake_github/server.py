@@ -78,17 +78,15 @@ class FakeGitHub(GitServer):
         base = self.fork.rev(pull.base)
         tree = git("merge-tree", "--write-tree", base, pull.head).decode().strip()
 
-        def commit(tree, message, *parents):
-            flags = [flag for parent in parents for flag in ("-p", parent)]
-            return git("commit-tree", tree, *flags, stdin=message).decode().strip()
-
         if method == "rebase":
             pull.landing = base
             for one in git("rev-list", "--reverse", "--no-merges", f"{base}..{pull.head}").decode().split():
-                pull.landing = commit(tree, git("log", "-1", "--format=%B", one), pull.landing)
+                rest = git("cat-file", "commit", one).partition(b"\nauthor ")[2]
+                copy = f"tree {tree}\nparent {pull.landing}\nauthor ".encode() + rest
+                pull.landing = git("hash-object", "-w", "-t", "commit", "--stdin", stdin=copy).decode().strip()
         else:
-            parents = (base, pull.head) if method == "merge" else (base,)
-            pull.landing = commit(tree, f"{pull.title} (#{number})".encode(), *parents)
+            parents = ["-p", base, *(["-p", pull.head] if method == "merge" else [])]
+            pull.landing = git("commit-tree", tree, *parents, "-m", f"{pull.title} (#{number})").decode().strip()
         pull.state = "closed"
         git("update-ref", f"refs/heads/{pull.base}", pull.landing)
         git("update-ref", "-d", f"refs/heads/{pull.branch}")
