@@ -54,7 +54,7 @@ def _push(repo: Repository, url: str, landing: Landing, ref: str) -> None:
 def _explanation(landing: Landing) -> str:
     return (
         f"#{landing.pull.number} was {landing.method}. {code(landing.pull.base)} has upstream's content up to "
-        f"{code(landing.upstream[:12])} but not its commits, so every later IFU would meet the same conflicts again.\n\n"
+        f"{code(landing.upstream[:12])} but not its commits, so later IFUs would meet the same conflicts again.\n\n"
         "This changes no file. It adds that upstream commit as a parent.\n\n"
         "**Land it with “Create a merge commit”.** A squash or a rebase would lose the parent again."
     )

@@ -63,7 +63,7 @@ def _fitting(wanted: str, fallback: str) -> str:
 
 
 def _field_lines(text: str, key: str) -> list[re.Match[str]]:
-    return list(re.finditer(rf"^[ \t>*_`-]*{key}[*_` ]*:(?:\*\*)?[ \t]*(?P<value>[^\r\n]*)", text, re.IGNORECASE | re.MULTILINE))
+    return list(re.finditer(rf"(?im)^[ \t*_`-]*{key}[*_` ]*:(?:\*\*)?[ \t]*(?P<value>[^\r\n]*)", text))
 
 
 def field(body: str, key: str) -> str | None:
