@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Literal
 
@@ -66,12 +67,14 @@ def ledger(repo: Repository, fork: str, upstream: str, merged: str | None = None
         return []
     starts = {parent for commit in sides.fork_commits for parent in commit.parents} - own
     since = min(start.committer.time for start in repo.log("--no-walk", *starts)) - _LOOK_BACK
-    history = repo.log("--topo-order", "--no-merges", f"--max-age={max(since, 0)}", upstream, changes=True)
+    window = ("--topo-order", "--no-merges", f"--max-age={max(since, 0)}", upstream)
     prints = Footprints(repo)
-    twins = Twins(prints, Landings(history), history)
+    with ThreadPoolExecutor() as pool:  # git walks upstream while the fork's lines are counted
+        history = pool.submit(repo.log, *window, changes=True)
+        prints.load([*changes, *(change for commit in commits for change in commit.changes)])
+        lines = surviving(commits, prints, prints.of(changes))
+    twins = Twins(prints, Landings(history.result()), history.result())
     later = set(repo.git.text("rev-list", upstream, f"^{merged or fork}", f"^{fork}").split())
-    prints.load([*changes, *(change for commit in commits for change in commit.changes)])
-    lines = surviving(commits, prints, prints.of(changes))
     return judge(sides.fork_commits, commits, twins, lines, later)
 
 
