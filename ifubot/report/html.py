@@ -43,7 +43,8 @@ def as_html(result: MergeResult) -> str:
     )
     body = (
         _header(result, links),
-        tag("div.overview", _tasks(result), tag("aside", _chart(result), _contents(sections))),
+        tag("div.overview", _tasks(result), _chart(result)),
+        _contents(sections),
         [tag("section", tag("h2", s.title, _count(s.size)), s.body, id=s.anchor) for s in sections],
     )
     page = tag("html", tag("head", head), tag("body", tag("main", body), tag("script", Element(script))), lang="en")
@@ -112,7 +113,7 @@ def _chart(result: MergeResult) -> Content:
 
 def _contents(sections: Sequence[_Section]) -> Content:
     entries = [tag("a", tag("span", s.title), _count(s.size), href=f"#{s.anchor}") for s in sections]
-    return tag("nav.card.panel", tag("h3", "In this report"), entries) if entries else None
+    return tag("nav", entries, aria_label="Sections") if entries else None
 
 
 def _sections(result: MergeResult, links: Links) -> Iterator[_Section]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from ifubot.model import NAMED, Conflict, Hunk, Proposal, Side
@@ -104,9 +105,15 @@ def _added_by_both(fork_text: bytes, upstream_text: bytes) -> bytes:
 def answer(hunk: Hunk, text: bytes, most: int) -> list[Row]:
     """The lines of an answer, signed "F" or "U" where only that side has the line, and "+" where neither does."""
     fork, upstream = ({b"", *map(squeeze, lines(side))} for side in (hunk.fork, hunk.upstream))
-    texts = lines(text)
-    signs = ["+UF "[2 * (line in fork) + (line in upstream)] for line in map(squeeze, texts[:most])]
-    return [Row(sign, row.text) for sign, row in zip([*signs, GAP], plain(texts, most), strict=False)]
+    texts, at = lines(text), 0
+    rows: list[Row] = []
+    for sign, run in groupby("+UF "[2 * (line in fork) + (line in upstream)] for line in map(squeeze, texts)):
+        if len(rows) >= most:
+            break
+        size = len(list(run)) if sign == " " else min(len(list(run)), most - len(rows))
+        rows += _unchanged(texts[at : at + size]) if sign == " " else plain(texts[at : at + size], size, sign)
+        at += size
+    return [*rows, _gap(len(texts) - at, "more")] if texts[at:] else rows
 
 
 def gist(hunk: Hunk, text: bytes) -> str:

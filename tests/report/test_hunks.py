@@ -65,6 +65,12 @@ def test_an_answer_says_whose_each_line_is():
     assert "".join(row.sign for row in rows) == " FU+"
 
 
+def test_a_long_answer_folds_what_both_sides_have():
+    shared, own = text(range(100)), text(range(100, 200))
+    rows = answer(Hunk(b"", shared + own, shared), shared + own, 9)
+    assert "".join(row.sign for row in rows) == f"   {GAP}   FF{GAP}" and rows[-1].text == "98 more lines"
+
+
 def test_a_hunks_line_is_that_of_its_marker():
     conflict = typical().merge.conflicts[1]
     lines = markers.render(conflict.parts, markers.as_decided).splitlines()
