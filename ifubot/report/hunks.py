@@ -110,7 +110,7 @@ def answer(hunk: Hunk, text: bytes, most: int) -> list[Row]:
     for sign, run in groupby("+UF "[2 * (line in fork) + (line in upstream)] for line in map(squeeze, texts)):
         if len(rows) >= most:
             break
-        size = len(list(run)) if sign == " " else min(len(list(run)), most - len(rows))
+        size = min(len(list(run)), len(texts) if sign == " " else most - len(rows))
         rows += _unchanged(texts[at : at + size]) if sign == " " else plain(texts[at : at + size], size, sign)
         at += size
     return [*rows, _gap(len(texts) - at, "more")] if texts[at:] else rows
