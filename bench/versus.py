@@ -1,5 +1,6 @@
 """ifubot beside today's workflow: check out, `git merge`, `git add -A`, commit."""
 
+import sys
 from pathlib import Path
 
 from bench.generate import fill
@@ -55,6 +56,7 @@ def cold(source: Path, runs: int) -> None:
             if not git(hub.fork.path, "for-each-ref", "refs/heads/ifu", "refs/heads/*_IFU_*"):
                 raise SystemExit("No branch was pushed.")
             traffic[is_ifubot] = (hub.bytes / 1e6, hub.packs)
+            print(f"{'ifubot' if is_ifubot else 'Today'}: {cost}, {hub.bytes:,} bytes", file=sys.stderr)  # it is slow
             return cost
 
     today, ifubot = typical(runs, lambda: run(False), lambda: run(True))
