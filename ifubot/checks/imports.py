@@ -15,6 +15,7 @@ from ifubot.checks.snapshot import Trees
 from ifubot.model import SIDES, Finding, Side
 from ifubot.text.diff import words
 
+_FEW = 50  # words that are quicker to search for one by one
 _BODY = re.compile(rb"(\n(?:async def|def|class) \w+).*(?:\n(?![A-Za-z_@]).*)*+")
 _IMPORT = re.compile(rb"\n[ \t]*+(?:from \S++ )?import (?:\([^()]*+|(?:.*\\\r?\n)*+.*)")
 _ATTRIBUTE = re.compile(rb"\.(\w+)")
@@ -52,7 +53,10 @@ def _upstreams(trees: Trees) -> Iterator[Importer]:
         return
     renderings = {file.path: file.renderings for file in trees.files}
     changes = {path: change for path, change in trees.differing["fork"].items() if change.new and path.endswith(".py")}
-    blobs = trees.blobs({entry for change in changes.values() for entry in (change.old, change.new)})
+    blobs = trees.blobs({change.new for change in changes.values()})
+    if len(gone) <= _FEW:
+        changes = {path: c for path, c in changes.items() if any(word in blobs.get(c.new, b"") for word in gone)}
+    blobs |= trees.blobs({change.old for change in changes.values()})
     for path, change in changes.items():
         text, before = blobs.get(change.new, b""), blobs.get(change.old, b"")
         new_lines = b"\n".join(extra_lines(text, before))

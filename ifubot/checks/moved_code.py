@@ -55,7 +55,7 @@ def _vacated(texts: Candidate) -> Iterator[tuple[set[bytes], list[bytes], list[b
 
 
 def _arrivals(trees: Trees, file: Tracked) -> dict[str, set[bytes]]:
-    """The lines that other files gained, for those that upstream added or changed along with this one."""
+    """The lines that other files gained, for those changed along with this one, or added if it was deleted."""
     together: set[str] = set()
     for commit in trees.sides.upstream_commits:
         if any(change.path == file.origin for change in commit.changes):
@@ -63,7 +63,7 @@ def _arrivals(trees: Trees, file: Tracked) -> dict[str, set[bytes]]:
     changes = [
         change
         for change in trees.sides.upstream_changes.values()
-        if change.new and (change.path in together or not change.old)
+        if change.new and (change.path in together or not (change.old or file.entries.upstream))
         if change.path != file.path and language_of(change.path) == language_of(file.origin)
     ]
     blobs = trees.blobs({entry for change in changes for entry in (change.old, change.new)})

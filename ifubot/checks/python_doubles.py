@@ -2,10 +2,11 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ifubot.checks.candidate import Candidate
+from ifubot.checks.candidate import Candidate, extra_lines
 from ifubot.checks.python_syntax import bindings
 from ifubot.checks.source import Problem, Source
 
@@ -13,6 +14,7 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
 _DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
 _ENUM = re.compile(rb"(?:Enum|Flag)\):")
+_LOCAL = re.compile(rb" {8,}+[a-z_]\w*+ *=")
 _QUOTED = re.compile(rb"[\"'](\w+)[\"']")
 _REDEFINING_DECORATORS = ("overload", "register", "setter", "getter", "deleter", "dispatch")
 
@@ -29,12 +31,16 @@ def may_bind_twice(candidate: Candidate) -> bool:
         return True
     if not (own := _names_in(candidate.beyond_upstream)):
         return False
-    return not own.isdisjoint(_names_in(candidate.beyond_fork)) or bool(_ENUM.search(candidate.merged))
+    if _ENUM.search(candidate.merged):
+        return True
+    own -= _names_in(extra_lines(candidate.upstream, candidate.merged))
+    return bool(own & (_names_in(candidate.beyond_fork) - _names_in(extra_lines(candidate.fork, candidate.merged))))
 
 
-def _names_in(lines: Iterable[bytes]) -> set[bytes]:
-    text = b"\n".join(lines)
-    return bindings(text).union(_QUOTED.findall(text))
+def _names_in(lines: Counter[bytes]) -> Counter[bytes]:
+    """Deeper in, only a definition, an import or a constant can be a double; other assignments are to locals."""
+    shallow = (line for line in lines.elements() if not _LOCAL.match(line))
+    return Counter(name for line in shallow for name in bindings(line).union(_QUOTED.findall(line)))
 
 
 def find(source: Source) -> Iterator[Problem]:

@@ -147,7 +147,9 @@ class Modules:
             is_package = f"{root}{name.partition('.')[0]}/__init__.py" in self._tree.paths
             in_package = bool(root) and f"{root}__init__.py" in self._tree.paths
             if (is_package or (is_above and (self._file(place) or "." in name))) and not in_package:
-                ranked.append((not is_above, -len(root) if is_above else len(root), place))
+                ranked.append((int(not is_above), -len(root) if is_above else len(root), place))
+            elif root == f"{directory}/":  # as a script sees its neighbours
+                ranked.append((2, 0, place))
         return min(ranked)[2] if ranked else None
 
     def files_for(self, importer: str, reference: Reference) -> Iterator[str]:
