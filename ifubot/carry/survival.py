@@ -13,6 +13,8 @@ from ifubot.model import Change, Commit, Entry
 
 Line = tuple[str, bool, bytes]  # its path, whether it is added, and its text without indentation
 _TELLING = re.compile(rb"[\w\x80-\xff]|^(?:<{7}|>{7})")
+# Known by name, so that a partial clone need not download them to find out.
+_BINARY = re.compile(r"\.(?:so(?:\.\d+)*|[ao]|co|hsaco|dll|whl|zip|gz|xz|tar|png|jpe?g|gif|pdf|pth?|pb|onnx|npy)$")
 _NAME = re.compile(rb"[A-Za-z_]\w{7,}")
 _LAYOUT = b""  # stands for a change of mode, spacing, order or brackets alone
 _DISTINCTIVE = 20  # a line this long is recognised in another file
@@ -37,6 +39,9 @@ class Footprints:
 
     def load(self, changes: Iterable[Change]) -> None:
         ordered = sorted(changes, key=lambda change: change.path)
+        for change in ordered:
+            if _BINARY.search(change.path):
+                self._pairs[change.old, change.new] = _whole(change.new)
         pairs = list(dict.fromkeys((c.old, c.new) for c in ordered if (c.old, c.new) not in self._pairs))
         oids = [[entry.oid for entry in pair if entry and not entry.is_submodule] for pair in pairs]
         if len(pairs) > _BATCH:
@@ -46,7 +51,7 @@ class Footprints:
             for old, new in pairs[at : at + _BATCH]:
                 before, after = (blobs.get(entry.oid) if entry else b"" for entry in (old, new))
                 if before is None or after is None or b"\0" in before[:8000] + after[:8000]:
-                    self._pairs[old, new] = [(new.oid.encode() if new else b"\0", 1, False)]
+                    self._pairs[old, new] = _whole(new)
                 else:
                     self._pairs[old, new] = _difference(before, after)
 
@@ -65,6 +70,11 @@ class Footprints:
                     footprint.novel.add((change.path, True, text))
         _cancel_renames(footprint, changes)
         return footprint
+
+
+def _whole(new: Entry | None) -> list[tuple[bytes, int, bool]]:
+    """What is not text counts as one line, which survives while the fork has this very version."""
+    return [(new.oid.encode() if new else b"\0", 1, False)]
 
 
 def _difference(before: bytes, after: bytes) -> list[tuple[bytes, int, bool]]:
