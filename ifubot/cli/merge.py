@@ -1,6 +1,5 @@
 """ifubot merge"""
 
-import importlib
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -43,8 +42,9 @@ def command(report: Path | None, dry_run: bool, supersede: bool, as_json: bool, 
     _check_options(request, report, dry_run, supersede)
     with select(request, progress) as selection:
         if request.publish:
-            publishing = importlib.import_module("ifubot.publishing")
-            result, message, extra = publishing.publish(selection, supersede, progress)
+            from ifubot.publishing import publish
+
+            result, message, extra = publish(selection, supersede, progress)
         elif selection.nothing_new:
             result, message, extra = None, _nothing_new(selection), {}
         else:
