@@ -54,6 +54,8 @@ def extract_rest(source):
         if "properties" in node:
             kept = [key for key in node["properties"] if whole or key in spoken or key in node.get("required", ())]
             schema["properties"] = {key: convert(node["properties"][key], whole) for key in kept}
+        if node.get("additionalProperties") is False:
+            schema["additionalProperties"] = False
         if "items" in node:
             schema["items"] = convert(node["items"], whole)
         for key in ("oneOf", "anyOf", "allOf"):
