@@ -111,7 +111,7 @@ def test_changed_context_and_renames_over_several_merges(fork, ifu):
 def test_what_cannot_be_put_back_is_merged_unlifted(fork, ifu):
     carry(fork)
     ifu()
-    assert ifu({"a.c": LINES.replace("line 10\n", "something else\n")}) == ["failed"]
+    assert ifu({"a.c": LINES.replace("line 10\n", "line 10 broken\n")}) == ["failed"]
     assert [conflict["path"] for conflict in ifu.result["conflicts"]] == ["a.c"]
     assert "line 10 fixed" in text(fork)
 
