@@ -32,6 +32,13 @@ BEFORE_LANDING = (
 AFTER_LANDING = ("landed --pr 1", "replay", f"init --upstream-repo {UPSTREAM}")
 
 
+class _Unthrottled(FakeGitHub):
+    """Without GitHub's limits on writes, under which `landed` would mostly be timed asleep."""
+
+    def _too_fast(self) -> bool:
+        return False
+
+
 def commands(small: Path, large: Path) -> None:
     columns = [f"{size} {unit}" for size in ("Small:", "Large:") for unit in ("seconds", "CPU seconds", "peak MB")]
     names = (f"`{command}`" for command in (*BEFORE_LANDING, *AFTER_LANDING))
@@ -40,7 +47,7 @@ def commands(small: Path, large: Path) -> None:
 
 
 def _life(source: Path) -> list[Cost]:
-    with scratch() as work, FakeGitHub(work / "server") as hub:
+    with scratch() as work, _Unthrottled(work / "server") as hub:
         fill(hub.fork.path, source, "develop")
         fill(hub.upstream.path, source, "main")
         clone = work / "clone"

@@ -9,13 +9,13 @@ from typing import NamedTuple
 from ifubot.errors import ExternalError, InputError
 from ifubot.git import cache
 from ifubot.git.credentials import REMOTE, connected
-from ifubot.git.locations import github_name, identity, public_url, remote_url
+from ifubot.git.locations import identity, public_url, remote_url
 from ifubot.git.process import Git
 from ifubot.git.repository import Repository
 from ifubot.git.settings import configured_remotes, is_cache
 from ifubot.git.transfer import BlobFetcher, fetch_objects, succeeded
 
-__all__ = ["configured_remotes", "github_name", "is_cache", "remote_url"]  # besides what is defined here
+__all__ = ["configured_remotes", "is_cache", "remote_url"]  # besides what is defined here
 
 FULL_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 # Leaves nothing out, yet marks the pack as a promisor's, which spares git a walk over all of a partial clone.

@@ -9,7 +9,8 @@ from pathlib import Path
 from ifubot.errors import ExternalError, InputError
 from ifubot.git import Repository
 from ifubot.git.locations import identity, public_url, remote_url
-from ifubot.git.remotes import FULL_ID, configured_remotes, default_branch, fetch, fetch_refs
+from ifubot.git.remotes import FULL_ID, default_branch, fetch, fetch_refs
+from ifubot.git.settings import configured_remotes
 
 _SHORT_ID = re.compile(r"[0-9a-fA-F]{4,64}")
 
