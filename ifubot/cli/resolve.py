@@ -140,10 +140,11 @@ def edit(directory: Path | None, **options: Any) -> int:
         place, unmerged = session.edit(directory, result)
         show_tables([remaining_table(result)], options["as_json"], work_tree=str(place), unmerged=unmerged)
         if not options["as_json"]:
+            how = "git mergetool  # or edit each file and `git add` it" if unmerged else "git add -u  # once edited"
             say(
                 f"\n{session.ref} is checked out, with {outline.plural(len(unmerged), 'unmerged file')}:\n"
                 f"  cd {shlex.quote(str(place))}\n"
-                "  git mergetool  # or edit each file and `git add` it\n"
+                f"  {how}\n"
                 "  git commit\n"
                 "  ifubot resolve  # shows what is still left; with --push, pushes"
             )
