@@ -47,7 +47,7 @@ class GitHub:
             archived=data.get("archived", False),
             has_issues=data.get("has_issues", True),
             can_push=rights.get("push") if rights.get("pull") else None,  # an App is shown no rights at all
-            can_push_workflows=None if scopes is None else "workflow" in re.split(r"[,\s]+", scopes),
+            can_push_workflows=None if scopes is None else "workflow" in re.split(r"[,\s]+", str(scopes)),
             allows_merge_commits=data.get("allow_merge_commit"),
         )
 

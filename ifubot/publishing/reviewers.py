@@ -22,7 +22,8 @@ def ask_reviewers(github: GitHub, pull: PullRequest, result: MergeResult, policy
     asked = body.asked(pull.body)
     done = {name.lower() for name in (pull.author, *asked)}
     waiting = {name.lower(): name for name in (*named, *authors) if name.lower() not in done}
-    succeeded, failed = [], []
+    succeeded: list[str] = []
+    failed: list[str] = []
     for name in waiting.values():
         if len(asked) + len(succeeded) < MAX_REVIEWERS and _ask(github, pull.number, name, may_be_team=name in named):
             succeeded.append(name)

@@ -1,0 +1,204 @@
+"""Each fault at each request and push in turn: after a second run, GitHub is as one undisturbed run leaves it."""
+
+import base64
+import copy
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.fake_github.scenes import BRANCH, DATE, LANDED, LATER, NEXT_DAY, PUBLISH, clean_merge, one_conflict, refs
+from tests.fake_github.server import TOKEN, json_reply
+from tests.fake_github.state import Board
+
+pytest_plugins = ["tests.fake_github.fixture"]
+SECRETS = (TOKEN, base64.b64encode(f"x-access-token:{TOKEN}".encode()).decode())
+ROOT = Path(__file__).parents[1]
+
+
+def opening(hub, ifubot):
+    one_conflict(hub)
+    hub.state.logins = {"fork.developer@example.com": "fork-developer"}
+    hub.state.collaborators = {"fork-developer": "write"}
+    return *PUBLISH, "--date", DATE
+
+
+def updating(hub, ifubot):
+    one_conflict(hub)
+    ifubot(*PUBLISH, "--date", DATE)
+    hub.fork.commit(BRANCH, {"a.txt": "both\n"}, "Settle a.txt")
+    hub.fork.commit("develop", {"more.txt": "more\n"})
+    return *PUBLISH, "--date", DATE
+
+
+def superseding(hub, ifubot):
+    clean_merge(hub)
+    ifubot(*PUBLISH, "--date", DATE)
+    hub.upstream.commit("main", {"later.txt": "later\n"}, time=NEXT_DAY)
+    return *PUBLISH, "--date", LATER, "--supersede"
+
+
+def landing(hub, ifubot, method="merge"):
+    clean_merge(hub, "github: {board: {owner: ROCm, number: 7}}\n")
+    hub.fork.commit("develop", {"b.txt": "b\n"}, "By a visitor", author="Visitor")
+    hub.state.logins = {"fork.developer@example.com": "fork-developer", "visitor@example.com": "visitor"}
+    hub.state.collaborators = {"fork-developer": "write"}
+    hub.state.boards["ROCm", 7] = Board(fields={"branch": "TEXT"})
+    ifubot(*PUBLISH, "--date", DATE)
+    hub.land(1, method)
+    return *LANDED, "1"
+
+
+def repairing(hub, ifubot):
+    clean_merge(hub, "github: {tracking_issues: false}\n")
+    ifubot(*PUBLISH, "--date", DATE)
+    hub.land(1, "squash")
+    return *LANDED, "1"
+
+
+def bad_gateway_after_the_effect(hub, proceed):
+    proceed()
+    return json_reply(502, {"message": "Bad Gateway"})
+
+
+def no_answer(hub, proceed):
+    """What a time-out comes to. The client's own clock is tested in github/test_client.py."""
+
+
+def rate_limit(hub, proceed):
+    return json_reply(403, {"message": "You have exceeded a secondary rate limit."}, Retry_After=30)
+
+
+def expired_token(hub, proceed):
+    hub.token = "renewed"
+    return proceed()
+
+
+def refused_push(hub, proceed):
+    hub.set_hook(f"#!/bin/sh\necho 'Push protection found {TOKEN}'\nexit 1\n")
+    return proceed()
+
+
+def competing_push(hub, proceed):
+    """A second run gets there first."""
+    proceed()
+    return proceed()
+
+
+def killed(hub, proceed):
+    """Kills the process that `run_and_kill` started, with its git, once the request has taken effect."""
+    proceed()
+    os.killpg(hub.process.pid, signal.SIGKILL)
+
+
+def run_and_kill(hub, command):
+    program = "import sys; from ifubot.cli import main; sys.exit(main())"
+    hub.process = subprocess.Popen(
+        [sys.executable, "-c", program, *command],
+        env={**os.environ, "PYTHONPATH": str(ROOT), "TMPDIR": str(Path.home())},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        start_new_session=True,
+    )
+    output = hub.process.communicate()[0]
+    assert hub.process.returncode == -signal.SIGKILL, output
+    return output
+
+
+def assert_no_secret(*texts):
+    files = [path.read_bytes().decode("latin-1") for path in Path.home().rglob("*") if path.is_file()]
+    assert not any(secret in text for secret in SECRETS for text in (*texts, *files))
+
+
+class Snapshot:
+    """GitHub and ifubot's cache before the run."""
+
+    def __init__(self, hub, folder):
+        self.hub, self.state = hub, copy.deepcopy(hub.state)
+        self.copies = {hub.fork.path: folder / "served", Path.home(): folder / "home"}
+        for original, saved in self.copies.items():
+            shutil.copytree(original, saved)
+
+    def restore(self):
+        self.hub.state, self.hub.steps, self.hub.creations = copy.deepcopy(self.state), [], []
+        for original, saved in self.copies.items():
+            for child in original.iterdir():
+                shutil.rmtree(child) if child.is_dir() else child.unlink()
+            shutil.copytree(saved, original, dirs_exist_ok=True)
+
+
+AT_ANY_STEP = (bad_gateway_after_the_effect, no_answer, rate_limit, expired_token, killed)
+AT_A_PUSH = (refused_push, competing_push)
+# The other scenes read as these do, so there only the writes are disturbed, by the faults that end a run midway.
+CASES = [(scene, fault, True) for scene in (opening, landing) for fault in AT_ANY_STEP + AT_A_PUSH]
+CASES += [
+    (scene, fault, False)
+    for scene in (updating, superseding, repairing)
+    for fault in (bad_gateway_after_the_effect, expired_token, *AT_A_PUSH)
+]
+
+
+@pytest.mark.parametrize(("scene", "fault", "reads_too"), CASES)
+def test_a_second_run_reaches_the_same_end(github, ifubot, tmp_path, scene, fault, reads_too):
+    command = scene(github, ifubot)
+    start = Snapshot(github, tmp_path)
+    start.restore()
+    status = ifubot(*command).status
+    expected = copy.deepcopy(github.state), refs(github)
+    chosen = {"push"} if fault in AT_A_PUSH else set(github.steps if reads_too else github.writes)
+    steps = [(index, step) for index, step in enumerate(github.steps) if step in chosen]
+    assert steps and status in (0, 1)
+    for index, step in steps:
+        start.restore()
+        github.faults = {index: fault}
+        if fault is killed:
+            finished, output = False, run_and_kill(github, command)
+        else:
+            first = ifubot(*command)
+            assert first.status in (status, 3), (step, first.err)
+            finished, output = first.status == status, first.out + first.err
+        assert not github.faults, step
+        github.token = TOKEN
+        if not finished:  # a run that rode out the fault must be complete as it is
+            assert ifubot(*command).status == status, step
+        assert (github.state, refs(github)) == expected, step
+        assert_no_secret(output)
+
+
+@pytest.mark.parametrize("scene", [opening, updating])
+def test_a_persons_push_at_the_same_moment_is_kept(github, ifubot, scene):
+    command = scene(github, ifubot)
+    if scene is opening:
+        ifubot(*command)
+        github.fork.commit("develop", {"more.txt": "more\n"})
+    pushed = []
+
+    def person_first(hub, proceed):
+        assert hub.steps[-1] == "push"
+        pushed.append(hub.fork.commit(BRANCH, {"late.txt": "late\n"}))
+        return proceed()
+
+    github.faults[len(github.steps) + 2] = person_first
+    assert ifubot(*command).json["head_commit"] == github.fork.rev(BRANCH)
+    for ancestor in (*pushed, "develop"):
+        github.fork.git("merge-base", "--is-ancestor", ancestor, BRANCH)
+    assert (github.fork.read(BRANCH, "late.txt"), len(github.state.pulls)) == (b"late\n", 1)
+
+
+def test_the_token_is_in_no_argument_output_file_or_text_on_github(github, ifubot, monkeypatch):
+    log, wrapper = Path.home() / "arguments", Path.home() / "bin/git"
+    wrapper.parent.mkdir()
+    wrapper.write_text(f'#!/bin/sh\necho "$@" >> "{log}"\nexec "{shutil.which("git")}" "$@"\n')
+    wrapper.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{wrapper.parent}{os.pathsep}{os.environ['PATH']}")
+    clean_merge(github)
+    published = ifubot(*PUBLISH, "--date", DATE, "--report", Path.home() / "report")
+    github.land(1)
+    landed = ifubot(*LANDED, 1)
+    assert (published.status, landed.status, log.read_text().count(" push ")) == (0, 0, 2)
+    assert_no_secret(published.out, published.err, landed.out, landed.err, repr(github.state))
