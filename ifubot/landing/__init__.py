@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ifubot.errors import InputError
-from ifubot.git.remotes import fetch, open_repository, remote_url
+from ifubot.git.locations import remote_url
+from ifubot.git.remotes import fetch, open_repository
 from ifubot.github.client import GitHub
 from ifubot.github.values import PullRequest, RefusedError
 from ifubot.landing.facts import Landing, read_landing
@@ -17,7 +18,7 @@ from ifubot.policy import load_policy
 from ifubot.publishing import body
 from ifubot.publishing.preflight import check_writable, repository_name
 from ifubot.publishing.pull_request import is_ifu
-from ifubot.selection.fork import _first_policy, _url
+from ifubot.selection.fork import fork_address, policy_at_hand
 from ifubot.selection.revisions import Finder
 
 
@@ -39,8 +40,8 @@ def finish_landing(
     given = load_policy(policy_name) if policy_name is not None else None
     with open_repository(location) as repo:
         finder = Finder(repo, progress, None if Path(location).is_dir() else remote_url(location))
-        at_hand = given or _first_policy(finder)
-        if not (url := _url(finder, at_hand)):
+        at_hand = given or policy_at_hand(finder)
+        if not (url := fork_address(finder, at_hand)):
             raise InputError("Nothing says where the fork is. Give --repo OWNER/NAME, or add a remote `origin`.")
         github = GitHub(repository_name(url, at_hand), progress)
         check_writable(github.facts)

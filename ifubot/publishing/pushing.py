@@ -6,7 +6,8 @@ from contextlib import suppress
 from ifubot.branch.history import read_branch
 from ifubot.errors import InputError
 from ifubot.git import Repository
-from ifubot.git.remotes import PushRefusedError, Update, fetch, is_cache, push, remote_refs
+from ifubot.git.remotes import PushRefusedError, Update, fetch, push, remote_refs
+from ifubot.git.settings import is_cache
 from ifubot.github.values import RepositoryFacts
 from ifubot.merging import Plan
 from ifubot.model import MergeResult

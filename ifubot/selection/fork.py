@@ -15,19 +15,19 @@ from ifubot.selection.revisions import Finder, Found
 def choose_fork(finder: Finder, request: Request) -> tuple[Found, Policy]:
     given = load_policy(request.policy) if request.policy is not None else None
     if request.fork is None:
-        found = _usual_branch(finder, request, given or _first_policy(finder))
+        found = _usual_branch(finder, request, given or policy_at_hand(finder))
     else:
-        found = finder.anywhere(request.fork, lambda: _url(finder, given or _first_policy(finder)))
+        found = finder.anywhere(request.fork, lambda: fork_address(finder, given or policy_at_hand(finder)))
     policy = given or _committed_policy(finder, found)
     if request.publish and not (found.url and found.is_tip and finder.origin):
         if not found.is_tip:
             raise InputError(f"--publish needs a branch to open the pull request against, not '{request.fork}'.")
-        if not (url := found.url or _url(finder, policy)):
+        if not (url := found.url or fork_address(finder, policy)):
             raise InputError("--publish has nowhere to push. Set `fork.repo` in the policy, or add a remote `origin`.")
         found = finder.remote(url, f"refs/heads/{found.branch}")
         policy = given or _committed_policy(finder, found)
     with suppress(InputError):  # only links need it now
-        found = replace(found, url=found.url or _url(finder, policy))
+        found = replace(found, url=found.url or fork_address(finder, policy))
     return found, policy
 
 
@@ -39,11 +39,11 @@ def _committed_policy(finder: Finder, fork: Found) -> Policy:
     return load_policy(None, repo, fork.commit)
 
 
-def _url(finder: Finder, policy: Policy) -> str | None:
+def fork_address(finder: Finder, policy: Policy) -> str | None:
     return finder.origin or finder.policy_address(policy.settings.fork.repo) or finder.remotes.get("origin")
 
 
-def _first_policy(finder: Finder) -> Policy:
+def policy_at_hand(finder: Finder) -> Policy:
     """The policy at hand, asked only for where the fork is. The one that counts is on the branch that it names."""
     repo = finder.repo
     if finder.origin:
@@ -67,7 +67,7 @@ def _usual_branch(finder: Finder, request: Request, policy: Policy) -> Found:
     if not branch:
         raise InputError("No branch is checked out and the policy names none. Give the fork's branch with --fork.")
     own = repo.find(f"refs/heads/{branch}")
-    url = _url(finder, policy) if finder.remotes or not own else None
+    url = fork_address(finder, policy) if finder.remotes or not own else None
     if own and (request.publish or not url):
         return Found(own, branch, None, is_tip=True)
     if not url:
