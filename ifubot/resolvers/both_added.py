@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from ifubot.conflicts.spot import Spot
-from ifubot.model import NAMED, SIDES, Proposal
+from ifubot.model import NAMED, SIDES, Proposal, Side
 from ifubot.resolvers.separate_edits import are_independent
 from ifubot.text.diff import lines
 from ifubot.text.layout import indent
-from ifubot.text.three_way import keep_both, merge_finely, merge_tokens
+from ifubot.text.three_way import Clash, Items, keep_both, merge_finely, merge_tokens
 
 _IMPORT = re.compile(rb"\s*(#\s*include\s*[<\"].*|import [\w., ]+(#.*)?|from [\w.]+ import [\w, ]+(#.*)?)?\s*")
 _KEY = re.compile(rb"""\s*("[^"]+"|'[^']+'|[\w.-]+)\s*:(\s|$)""")
@@ -22,9 +22,10 @@ def propose(spot: Spot) -> Iterator[Proposal]:
         return
     for first in SIDES:
         reason = f"Both sides added something here. Both are kept, {NAMED[first]}'s first."
-        for name, merge in (("keep-both", merge_finely), ("keep-both-tokens", merge_tokens)):
-            if (merged := merge(*texts, keep_both(first))) is not None:
-                yield Proposal(f"{name}-{first}-first", reason, merged)
+        if (merged := merge_finely(*texts, keep_both(first))) is not None:
+            yield Proposal(f"both-{first}-first", reason, merged)
+        if (merged := merge_tokens(*texts, _both_items(first))) is not None:
+            yield Proposal(f"both-items-{first}-first", reason, merged)
     free = not spot.hunk.base.strip() and are_independent(spot) and _order_is_free(spot)
     if free and (merged := merge_finely(*texts, keep_both("fork"))) is not None:
         yield Proposal(free, f"The sides added different {free}, whose order is free.", merged, certain=True)
@@ -61,3 +62,15 @@ def _heads(block: list[bytes], after: list[bytes]) -> list[bytes]:
     if len(indent(following)) > depth or any(len(indent(line)) < depth for line in code):
         return []
     return [line for line in code if len(indent(line)) == depth and line.strip()[:1] not in b")]}"]
+
+
+def _both_items(first: Side) -> Clash:
+    """Within a line, two insertions go together only as items of a list."""
+
+    def both(base: Items, fork: Items, upstream: Items) -> Items | None:
+        listed = all(
+            items and (b"," in (items[0].strip(), items[-1].strip()) or b"\n" in items[0]) for items in (fork, upstream)
+        )
+        return keep_both(first)(base, fork, upstream) if listed else None
+
+    return both

@@ -7,11 +7,13 @@ from ifubot.conflicts.case import Revision
 from ifubot.conflicts.spot import TELLING, Spot
 from ifubot.model import NAMED, OTHER, SIDES, Proposal, Side
 from ifubot.text.diff import squeeze, words
-from ifubot.text.three_way import Items, merge_tokens
+from ifubot.text.three_way import Items, distance, merge_tokens
 
 
 def propose(spot: Spot) -> Iterator[Proposal]:
-    found = {holder: [*_here(spot, holder), *_in_file(spot, holder)] for holder in SIDES}
+    found = {
+        holder: [*_here(spot, holder), *_in_file(spot, holder), *_in_another_form(spot, holder)] for holder in SIDES
+    }
     proven = {holder for holder in SIDES if any(proposal.certain for proposal in found[holder])}
     for holder in SIDES:
         # Evidence that points both ways is a change made and taken back; only a person knows which came last.
@@ -34,7 +36,7 @@ def _here(spot: Spot, holder: Side) -> Iterator[Proposal]:
     same = next((step for step in steps if squeeze(step.after) == squeeze(spot.hunk.side(side))), None)
     if step := same or next((step for step in steps if _includes(spot, side, step.after)), None):
         reason = f"{subject} had {change} in {step.commit.id[:12]} and has moved on from it."
-        certain = firm and not _taken_back(spot, holder, step)
+        certain = firm and (holder == "upstream" or bool(same)) and not _taken_back(spot, holder, step)
         yield Proposal(
             "moved-past" if same else "moved-past-part", reason, kept, certain=certain, commits=(step.commit,)
         )
@@ -70,16 +72,34 @@ def _in_file(spot: Spot, holder: Side) -> Iterator[Proposal]:
     # A line that the base has already, such as a decorator, may have been added again for another reason.
     firm = holder == "upstream" and any(not file.lines["base"][line] for line in added)
     firm = firm and not _revives(spot, side, kept)
+    firm = firm or bool(added and not kept.strip() and spot.hunk.base.strip() and _moved_with_change(spot, holder))
     absent = [line for line in added if file.lines[holder][line] <= file.lines["base"][line]]
     if added and all(any(line in step.added for step in history) for line in absent):
         commits = tuple(step.commit for step in history if not step.added.isdisjoint(added))[:3]
         reason = f"{subject}'s file {'has had' if absent else 'has'} every line that {NAMED[side]} added here."
         yield Proposal("once-in-file" if absent else "elsewhere", reason, kept, certain=firm, commits=commits)
-    if spot.coined[side] and spot.coined[side] <= file.words[holder]:
-        twins = [twin for step in spot.behind[side] if (twin := spot.twin(side, step))]
-        names = ", ".join(f"`{word.decode()}`" for word in sorted(spot.coined[side])[:3])
-        reason = (
-            f"{subject} took this work in another form: its file has every name that {NAMED[side]} brought ({names})."
-        )
-        tied = holder == "upstream" and bool(twins) and len(twins) == len(spot.behind[side])
-        yield Proposal("reworked", reason, kept, certain=tied, commits=tuple({c.id: c for c in twins}.values()))
+
+
+def _moved_with_change(spot: Spot, holder: Side) -> bool:
+    """Whether the holder has the other side's whole text somewhere that the base does not."""
+    changed = squeeze(spot.hunk.side(OTHER[holder]))
+    return squeeze(getattr(spot.case, holder)).count(changed) > squeeze(spot.case.base).count(changed)
+
+
+def _in_another_form(spot: Spot, holder: Side) -> Iterator[Proposal]:
+    """As a pull request looks after review: a twin commit, the same new names, but other lines."""
+    side, hunk, kept = OTHER[holder], spot.hunk, spot.hunk.side(holder)
+    twins = [spot.twin(side, step) for step in spot.behind[side]]
+    twinned = bool(twins) and all(twins)
+    names = sorted(spot.coined[side])
+    in_file = bool(names) and spot.coined[side] <= spot.file.words[holder]
+    in_place = spot.delta[side].new_words <= words(kept)
+    alike = distance(hunk.fork, hunk.upstream) < min(distance(hunk.base, hunk.side(one)) for one in SIDES)
+    if not (in_file or (twinned and alike)):
+        return
+    certain = holder == "upstream" and in_file and (twinned or in_place)
+    commits = [twin for twin in twins if twin] or [step.commit for step in spot.behind[holder]]
+    shown = ", ".join(f"`{name.decode()}`" for name in names[:3])
+    signs = [f"every name that {NAMED[side]} brought ({shown})"] * in_file + ["a twin of each commit"] * twinned
+    reason = f"{NAMED[holder].capitalize()} has this work in another form: it has {' and '.join(signs)}."
+    yield Proposal("reworked", reason, kept, certain=certain, commits=tuple({c.id: c for c in commits}.values())[:3])

@@ -1,74 +1,82 @@
 """Edits that only touch, or that change different parts of a line, or of lines that one side reformatted."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from ifubot.conflicts.spot import TELLING, Spot
-from ifubot.model import SIDES, Proposal
-from ifubot.text.diff import edits, lines, squeeze
+from ifubot.model import OTHER, SIDES, Proposal, Side
+from ifubot.text.diff import edits, lines, squeeze, words
 from ifubot.text.layout import indent, is_indented
 from ifubot.text.three_way import distance, merge_finely, merge_lines, merge_tokens
 
-_SMALL_EDIT = 12  # tokens
-_TO_LINE_END = re.compile(rb"(?:#|//).*")
+_SMALL_EDIT = 16  # tokens
+_INDIVISIBLE = re.compile(rb"""(?:#|//).*|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'""")
+_DEFINED = re.compile(rb"\b(?:def|class) (\w+)")
+_WORD = re.compile(rb"\w+")
 
 
 def propose(spot: Spot) -> Iterator[Proposal]:
     texts = spot.hunk.base, spot.hunk.fork, spot.hunk.upstream
     by_lines, by_tokens = merge_lines(*texts), merge_tokens(*texts)
-    alike = spot.delta["fork"].new_words & spot.delta["upstream"].new_words
-    apart = not alike and are_independent(spot) and not _leaves_orphans(spot) and not _reindents(spot)
     if by_lines is not None:
         agreed = by_tokens is None or squeeze(by_tokens) == squeeze(by_lines)
-        yield Proposal("separate-lines", "The sides changed different lines.", by_lines, certain=apart and agreed)
+        certain = agreed and _are_harmless(spot)
+        yield Proposal("separate-lines", "The sides changed different lines.", by_lines, certain=certain)
     for merged in dict.fromkeys((merge_finely(*texts), by_tokens)):
         if merged is not None and merged != by_lines:
-            small = min(distance(texts[0], side) for side in texts[1:]) <= _SMALL_EDIT
-            certain = apart and small and by_lines is None and merged == by_tokens and _comments_whole(merged, texts)
-            yield Proposal(
-                "separate-tokens", "The sides changed different parts of these lines.", merged, certain=certain
-            )
+            small = distance(spot.hunk.base, spot.hunk.fork) <= _SMALL_EDIT
+            certain = by_lines is None and small and _is_undivided(merged, texts) and _are_harmless(spot)
+            reason = "The sides changed different parts of these lines."
+            yield Proposal("separate-tokens", reason, merged, certain=certain)
 
 
 def are_independent(spot: Spot) -> bool:
     """No sign that the sides did the same work in two ways, or that either moved the lines elsewhere."""
-    fork, upstream, file = spot.delta["fork"], spot.delta["upstream"], spot.file
-    shared = spot.coined["fork"] & file.words["upstream"] or spot.coined["upstream"] & file.words["fork"]
-    moved = any(
-        len(line) >= 3 * TELLING and file.lines[side][line] >= file.lines["base"][line]
-        for side in SIDES
-        for line in spot.delta[side].removed
-    )
-    tied = any(step.ties for step in spot.behind["fork"])
-    return not (shared or moved or tied or set(fork.telling) & set(upstream.telling))
-
-
-def _leaves_orphans(spot: Spot) -> bool:
-    """Whether one side deleted lines right beside the other's edit, which may have belonged to them."""
-    base = lines(spot.hunk.base)
-    changes = [edits(base, lines(spot.hunk.side(side))) for side in SIDES]
-    return any(
-        gone.new_start == gone.new_end and edit.start <= gone.end and gone.start <= edit.end
-        for own, other in (changes, changes[::-1])
-        for gone in own
-        for edit in other
-        if edit.new_end - edit.new_start > edit.end - edit.start or (edit.start < gone.end and gone.start < edit.end)
+    file = spot.file
+    return not any(
+        spot.coined[side] & file.words[other]
+        or any(len(line) >= 3 * TELLING and file.lines[other][line] > file.lines["base"][line] for line in delta.added)
+        or any(
+            len(line) >= 3 * TELLING and file.lines[side][line] >= file.lines["base"][line] for line in delta.removed
+        )
+        or not spot.delta[other].added.keys().isdisjoint(delta.telling)
+        or any(spot.twin(side, step) for step in spot.behind[side])
+        for side, other in OTHER.items()
+        for delta in [spot.delta[side]]
     )
 
 
-def _reindents(spot: Spot) -> bool:
-    """Whether a side moved a line to another depth, where that is meaning: the other's lines might not follow."""
-    depths = {line.strip(): indent(line) for line in lines(spot.hunk.base) if line.strip()}
-    changed = lines(spot.hunk.fork) + lines(spot.hunk.upstream)
-    adds_lines = any(len(lines(spot.hunk.side(side))) > len(lines(spot.hunk.base)) for side in SIDES)
+def _are_harmless(spot: Spot) -> bool:
+    """Whether each edit means the same beside the other as it did alone."""
+    alike = spot.delta["fork"].new_words & spot.delta["upstream"].new_words
+    # Where upstream reworked a place in several commits, the fork's edit there is often obsolete.
+    fresh = bool(spot.past["fork"]) and len(spot.past["upstream"]) <= 1
+    rewritten = 2 * distance(spot.hunk.base, spot.hunk.fork) > distance(b"", spot.hunk.base + spot.hunk.fork)
+    rewritten = rewritten and bool(spot.delta["fork"].removed)
+    plain = fresh and not alike and not rewritten
+    return plain and are_independent(spot) and not any(_undermines(spot, side) for side in SIDES)
+
+
+def _undermines(spot: Spot, side: Side) -> bool:
+    """Whether a side took away something that the other's edit may rest on."""
+    base, own, other = spot.hunk.base, spot.hunk.side(side), spot.hunk.side(OTHER[side])
+    gone = words(base) - words(own)
+    used = Counter(_WORD.findall(other)) - Counter(_WORD.findall(base))
+    adds_lines = len(lines(other)) > len(lines(base))
+    depths = {line.strip(): indent(line) for line in lines(base) if line.strip()}
+    reindents = any(depths.get(line.strip(), indent(line)) != indent(line) for line in lines(own))
+    changes = edits(lines(base), lines(own))
     return (
-        is_indented(spot.case.path)
-        and adds_lines
-        and any(depths.get(x.strip(), indent(x)) != indent(x) for x in changed)
+        not gone.isdisjoint(used)
+        or not gone.isdisjoint(_DEFINED.findall(base))  # a decorator may now stand on another function
+        or (adds_lines and any(edit.new_start == edit.new_end for edit in changes))
+        or (adds_lines and reindents and is_indented(spot.case.path))
+        or len(changes) > 1  # the other's edit is in the midst of this one
     )
 
 
-def _comments_whole(merged: bytes, texts: tuple[bytes, bytes, bytes]) -> bool:
-    """A comment or directive runs to the end of its line, so merging tokens could pull code into one or out of it."""
-    known = {squeeze(comment) for text in texts for comment in _TO_LINE_END.findall(text)}
-    return all(squeeze(comment) in known for comment in _TO_LINE_END.findall(merged))
+def _is_undivided(merged: bytes, texts: tuple[bytes, bytes, bytes]) -> bool:
+    """Merging tokens could splice two strings, or pull code into a comment or directive or out of one."""
+    known = {squeeze(piece) for text in texts for piece in _INDIVISIBLE.findall(text)}
+    return all(squeeze(piece) in known for piece in _INDIVISIBLE.findall(merged))
