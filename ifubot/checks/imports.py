@@ -121,10 +121,10 @@ def _broken(
             continue
         either_way, others = (_steps_in(path, text) for text in (renderings[-1], other))
         for reference in sorted(lost, key=used[path].__getitem__):
-            # A module that is gone is one finding, however much of it is used.
             step = next(step for step in reference.steps if head.has(path, step) is False)
             if reference in either_way and step not in others:
-                broken[path].setdefault(step, used[path][reference])
+                named = Reference(step.modules, step.names or reference.names[:1])  # not each attribute beyond it
+                broken[path].setdefault(named, used[path][reference])
     return broken
 
 
