@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Literal
 from urllib.parse import quote
 
+from github.GithubObject import NotSet
 from github.Issue import Issue as ApiIssue
 from github.PullRequest import PullRequest as ApiPullRequest
 from github.Repository import Repository as ApiRepository
@@ -101,9 +102,9 @@ class GitHub:
             "read", f"read pull request {number}", lambda: self._as_pull(self._repo.get_pull(number).complete())
         )
 
-    def open_pulls(self, base: str) -> list[PullRequest]:
+    def open_pulls(self, base: str | None = None) -> list[PullRequest]:
         """Oldest first."""
-        listed = self._repo.get_pulls("open", "created", "asc", base)
+        listed = self._repo.get_pulls("open", "created", "asc", base or NotSet)
         return self._send("read", "list pull requests", lambda: [self._as_pull(pull) for pull in listed])
 
     def pulls_from(self, branch: str) -> list[PullRequest]:

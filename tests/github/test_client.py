@@ -181,3 +181,9 @@ def test_gh_token_and_the_servers_own_api_are_fallbacks(github, monkeypatch):
     monkeypatch.delenv("GITHUB_API_URL")
     monkeypatch.setenv("GH_TOKEN", f"{github.token}\r\n")
     assert (settings.token(), settings.api_url()) == (github.token, github.api_url)
+
+
+def test_open_pull_requests_of_one_base_or_of_all(github, client):
+    github.state.add_pull("first")
+    github.state.add_pull("second", base="release/2.9")
+    assert [[pull.number for pull in client.open_pulls(base)] for base in ("develop", None)] == [[1], [1, 2]]
