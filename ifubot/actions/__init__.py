@@ -1,0 +1,1 @@
+"""What the GitHub Action does: merge, check, comment and landed."""

@@ -1,0 +1,64 @@
+"""Tell an IFU from an ordinary pull request by what it holds, since anyone can choose a branch's name."""
+
+import re
+from collections.abc import Iterator
+
+from ifubot.actions.job import Annotation
+from ifubot.branch.history import Branch, read_branch
+from ifubot.errors import IfubotError, NeedsPersonError
+from ifubot.git import Repository
+from ifubot.git.remotes import fetch, remote_url
+from ifubot.github.values import PullRequest
+from ifubot.policy import load_policy
+from ifubot.publishing.pull_request import is_ifu
+from ifubot.trailers import read_trailers
+
+_OWN_MARKER = re.compile(rb"^(?:<{7,} fork|>{7,} upstream)\r?$", re.MULTILINE)
+
+
+def merge_of_upstream(repo: Repository, pull: PullRequest, base: str) -> Branch | None:
+    """None for an ordinary pull request."""
+    merges = repo.log("--merges", pull.head, f"^{base}")
+    known = is_ifu(pull) or any(read_trailers(merge.message, "Merge") for merge in merges)
+    try:
+        brought = [] if known else _upstream_commits(repo, pull.head, base)
+    except IfubotError:
+        if merges:
+            raise
+        return None  # else a broken policy would block the pull request that mends it
+    if not (known or brought):
+        return None
+    branch = read_branch(repo, pull.head, base, pull.branch) if merges else None
+    if not branch or any(repo.is_ancestor(branch.merge.id, commit) for commit in brought):
+        raise NeedsPersonError(
+            f"Upstream comes in only by a merge, and this has none. Rebase your own commits on {pull.base}, "
+            "or run an IFU."
+        )
+    return branch
+
+
+def _upstream_commits(repo: Repository, head: str, base: str) -> list[str]:
+    """The newest of upstream's commits that the head has and the base lacks."""
+    upstream = load_policy(None, repo, base).settings.upstream
+    if not upstream.repo:
+        return []
+    [tip] = fetch(repo, remote_url(upstream.repo), [upstream.branch or "HEAD"])
+    return [commit for commit in repo.merge_bases(head, tip) if not repo.is_ancestor(commit, base)]
+
+
+def marker_lines(content: bytes) -> list[tuple[int, bytes]]:
+    return [(number, line) for number, line in enumerate(content.split(b"\n"), 1) if _OWN_MARKER.match(line)]
+
+
+def copied_markers(repo: Repository, head: str, base: str) -> Iterator[Annotation]:
+    """ifubot's own markers, which give away an unsettled IFU that was squashed into an ordinary commit."""
+    start = next(iter(repo.merge_bases(head, base)), base)
+    changes = [change for change in repo.changes(start, head, renames=True) if change.new and change.new.is_file]
+    new = repo.files(head, [change.path for change in changes])
+    marked = [change for change in changes if _OWN_MARKER.search(new.get(change.path, b""))]
+    old = repo.files(start, [change.old_path for change in marked])
+    for change in marked:
+        found = marker_lines(new[change.path])
+        if len(found) > len(marker_lines(old.get(change.old_path, b""))):
+            message = f"{change.path} has the markers of an unsettled IFU. Settle that conflict first."
+            yield Annotation("error", message, "conflict-marker", change.path, found[0][0])
