@@ -2,7 +2,8 @@
 name: ifubot comment
 
 on:
-  issue_comment:
+  # Anyone can comment. ifubot asks GitHub for the commenter's rights, and never checks out or runs the head.
+  issue_comment: # zizmor: ignore[dangerous-triggers]
     types: [created]
 
 permissions: {}

@@ -114,7 +114,9 @@ def test_talk_about_a_command_is_none(body):
     assert not list(command_lines(body))
 
 
-PIECES = st.lists(st.sampled_from(["/ifubot ", "accept ", "take ", "--hunk ", "-h", "'", "```", "~~~", "\n", "1", "--"]))
+PIECES = st.lists(
+    st.sampled_from(["/ifubot ", "accept ", "take ", "--hunk ", "-h", "'", "```", "~~~", "\n", "1", "--"])
+)
 
 
 @given(PIECES.map("".join))

@@ -119,7 +119,9 @@ def test_nothing_is_interpolated_unpinned_or_checked_out(path):
 def test_the_action_pins_every_dependency():
     lines = (ROOT / "action-constraints.txt").read_text().splitlines()
     pins = {canonicalize_name(name): version for name, _, version in (line.partition("==") for line in lines)}
-    for requirement in map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]):
+    for requirement in map(
+        Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    ):
         assert pins[canonicalize_name(requirement.name)] in requirement.specifier
 
 

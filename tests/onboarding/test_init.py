@@ -32,6 +32,7 @@ def test_every_workflow_is_written_with_the_action_pinned(ifubot, git):
     shipped = {path.name: path.read_text() for path in (BUNDLED / "workflows").glob("*.yml")}
     written = {path.name: path.read_text() for path in Path(".github/workflows").iterdir() if path.name != "ci.yml"}
     assert written == {name: text.replace("OWNER/ifubot@SHA", ACTION) for name, text in shipped.items()}
+    assert [text.count(f"uses: {ACTION}") for text in written.values()] == [1] * 4
 
 
 def test_the_clone_supplies_the_defaults_without_its_credentials(ifubot, git):
