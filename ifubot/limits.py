@@ -5,5 +5,7 @@ MAX_LINE_BYTES = 200_000
 MAX_HUNKS = 2_000
 MAX_FILE_VERSIONS = 400  # read per conflicted file and side, newest first
 MAX_POLICY_BYTES = 1_000_000
+MAX_POLICY_VALUES = 20_000  # with aliases expanded
+MAX_PATTERN_LENGTH = 1_000  # of a path pattern or a regular expression
 MAX_POLICY_DEPTH = 20  # of YAML nesting, and of `extends`
 MAX_COMMAND_SECONDS = 120  # for an outside command, per file

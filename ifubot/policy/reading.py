@@ -1,20 +1,30 @@
-"""Read one policy file strictly. Scalars stay as typed, so 7.10 is not 7.1, and every error names its line."""
+"""Read one policy file strictly against the schema. Every error names its line."""
 
 import difflib
 import re
-from collections.abc import Iterable
-from typing import Any, NoReturn
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple, NoReturn
 
 import msgspec.inspect as shapes
 import yaml
 
-from ifubot.errors import InputError
-from ifubot.limits import MAX_POLICY_BYTES, MAX_POLICY_DEPTH
-from ifubot.policy.matching import compile_globs, compile_regex
+from ifubot.policy.matching import check_glob, compile_regex
 from ifubot.policy.schema import Document
+from ifubot.policy.syntax import compose, refuse
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_MAX_VALUES = 200_000  # with aliases expanded
+_CHECKS: dict[str, Callable[[str], object]] = {"regex": compile_regex, "glob": check_glob}  # by the schema's title
+_NEVER_BLANK = ("paths", "kinds")  # left out, they match everything
+_Pairs = dict[str, tuple[yaml.Node, yaml.Node]]
+
+
+class Given(NamedTuple):
+    """What one file says. A section is a dict of the keys that it gives, so a default can override too."""
+
+    values: dict[str, Any]
+    lines: dict[str, int]
 
 
 def nearest(word: str, valid: Iterable[str]) -> str:
@@ -24,50 +34,61 @@ def nearest(word: str, valid: Iterable[str]) -> str:
     return f"Did you mean '{close[0]}'?" if close else f"Use one of: {', '.join(valid)}."
 
 
+def read_document(name: str, content: bytes) -> Given:
+    node = compose(name, content)
+    if node is None or _is_null(node):
+        return Given({}, {})
+    if not isinstance(node, yaml.MappingNode):
+        refuse(name, node, "a policy is a set of keys and values, such as 'extends: default'.")
+    reader = _Reader(name)
+    values = reader.fields(node, _document_shape(), "the policy", reader.section)
+    pairs = reader.pairs(node)
+    if "rules" in values:
+        reader.refuse_repeated_ids(pairs["rules"][1])
+    return Given(values, {key: place.start_mark.line + 1 for key, (place, _) in pairs.items()})
+
+
+@cache
+def _document_shape() -> shapes.StructType:
+    shape = shapes.type_info(Document)
+    assert isinstance(shape, shapes.StructType)
+    return shape
+
+
+def _is_null(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and not node.style and node.value.lower() in ("", "~", "null")
+
+
+@dataclass(frozen=True)
 class _Reader:
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.values = 0
+    name: str
 
-    def fail(self, node: yaml.Node | yaml.Event, problem: str) -> NoReturn:
-        raise InputError(f"{self.name}:{node.start_mark.line + 1 if node.start_mark else 1}: {problem}")
+    def fail(self, node: yaml.Node, problem: str) -> NoReturn:
+        refuse(self.name, node, problem)
 
-    def compose(self, content: bytes) -> yaml.Node | None:
-        depth = 0
-        try:
-            for event in yaml.parse(content, yaml.CBaseLoader):
-                depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-                if depth > MAX_POLICY_DEPTH:
-                    self.fail(event, f"nested more than {MAX_POLICY_DEPTH} deep.")
-            node: yaml.Node | None = yaml.compose(content, yaml.CBaseLoader)
-        except yaml.MarkedYAMLError as error:
-            line = error.problem_mark.line + 1 if error.problem_mark else 1
-            hint = (
-                " Put a pattern that starts with * in quotes." if "alias" in f"{error.context}{error.problem}" else ""
-            )
-            raise InputError(f"{self.name}:{line}: not valid YAML: {error.problem}.{hint}") from None
-        except yaml.YAMLError as error:
-            raise InputError(f"{self.name}: not text ({str(error).splitlines()[0]}). Save it as UTF-8.") from None
-        return node
+    def section(self, node: yaml.Node, shape: shapes.Type, key: str) -> Any:
+        if isinstance(shape, shapes.StructType) and isinstance(node, yaml.MappingNode):
+            return self.fields(node, shape, key, self.value)
+        return self.value(node, shape, key)
 
     def value(self, node: yaml.Node, shape: shapes.Type, key: str) -> Any:
-        self.values += 1
-        if self.values > _MAX_VALUES:
-            self.fail(node, f"more than {_MAX_VALUES:,} values once its aliases are expanded.")
         match shape, node:
+            case shapes.UnionType(includes_none=True), _ if _is_null(node) and node.value:
+                return None
+            case _ if _is_null(node):
+                self.fail(node, f"'{key}' has no value. Give one, or remove the key.")
+            case shapes.UnionType(), _:
+                records = [option for option in shape.types if isinstance(option, shapes.StructType)]
+                return self.value(node, ((isinstance(node, yaml.MappingNode) and records) or shape.types)[0], key)
             case shapes.Metadata(), _:
                 return self.described(node, shape, key)
-            case shapes.UnionType(), _:
-                options = [option for option in shape.types if not isinstance(option, shapes.NoneType)]
-                mappings = [option for option in options if isinstance(option, shapes.StructType)]
-                return self.value(node, (mappings if mappings and node.id == "mapping" else options)[0], key)  # type: ignore[attr-defined]
             case shapes.StructType(), yaml.MappingNode():
                 try:
-                    return shape.cls(**self.fields(node, shape, key))
+                    return shape.cls(**self.fields(node, shape, key, self.value))
                 except ValueError as error:
                     self.fail(node, f"{error}.")
             case shapes.DictType(), yaml.MappingNode():
-                return {name: self.value(item, shape.value_type, name) for name, _, item in self.pairs(node)}
+                return {name: self.value(item, shape.value_type, name) for name, (_, item) in self.pairs(node).items()}
             case shapes.StructType() | shapes.DictType(), _:
                 self.fail(node, f"'{key}' takes keys and values.")
             case shapes.VarTupleType(), yaml.SequenceNode():
@@ -76,24 +97,22 @@ class _Reader:
                 self.fail(node, f"'{key}' takes a list. Write [a, b], or an item a line after '- '.")
             case _, yaml.ScalarNode():
                 return self.scalar(node, shape, key)
-        self.fail(node, f"'{key}' takes a single value.")
+        self.fail(node, f"'{key}' takes a single value. Put one that starts with [ or {{ in quotes.")
 
     def described(self, node: yaml.Node, shape: shapes.Metadata, key: str) -> Any:
         value, about = self.value(node, shape.type, key), shape.extra_json_schema or {}
-        pattern = getattr(shape.type, "pattern", None)
+        if not re.search(getattr(shape.type, "pattern", None) or "", value, re.ASCII):
+            self.fail(node, f"'{key}' takes {about['description']}, not '{value}'.")
         try:
-            if pattern and not re.search(pattern, value):
-                self.fail(node, f"'{key}' takes {about['description']}, not '{value}'.")
-            if about.get("title") == "regex":
-                compile_regex(value)
-            elif about.get("title") == "glob":
-                compile_globs((value,))
+            _CHECKS.get(about.get("title", ""), str)(value)
         except ValueError as error:
             self.fail(node, f"'{key}' takes {about['description']}: {error}.")
         return value
 
     def scalar(self, node: yaml.ScalarNode, shape: shapes.Type, key: str) -> Any:
         text: str = node.value.strip()
+        if "\0" in text:
+            self.fail(node, f"'{key}' has a NUL character. To write a backslash, use single quotes.")
         if isinstance(shape, shapes.IntType):
             if not re.fullmatch("[0-9]{1,18}", text):
                 self.fail(node, f"'{key}' takes a whole number, not '{text}'.")
@@ -105,54 +124,42 @@ class _Reader:
             return valid[text.lower()]
         return text if node.style in (">", "|") else node.value
 
-    def pairs(self, node: yaml.MappingNode) -> Iterable[tuple[str, yaml.Node, yaml.Node]]:
-        seen = set()
+    def pairs(self, node: yaml.Node) -> _Pairs:
+        """By name, each key and its value, with those that `<<` brings in."""
+        if not isinstance(node, yaml.MappingNode):
+            self.fail(node, "'<<' takes keys and values, or a list of such.")
+        own: _Pairs = {}
         for key, item in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 self.fail(key, "a key must be a name.")
-            if key.value in seen:
+            if key.value in own:
                 self.fail(key, f"'{key.value}' is given twice. Keep one.")
-            seen.add(key.value)
-            yield key.value, key, item
+            own[key.value] = key, item
+        if "<<" in own:
+            merged = own.pop("<<")[1]
+            for source in merged.value if isinstance(merged, yaml.SequenceNode) else [merged]:
+                own = self.pairs(source) | own
+        return own
 
-    def fields(self, node: yaml.MappingNode, shape: shapes.StructType, key: str) -> dict[str, Any]:
+    def fields(
+        self, node: yaml.Node, shape: shapes.StructType, key: str, read: Callable[[yaml.Node, shapes.Type, str], Any]
+    ) -> dict[str, Any]:
         known = {field.encode_name: field for field in shape.fields}
         given = {}
-        for name, name_node, item in self.pairs(node):
+        for name, (place, item) in self.pairs(node).items():
             if name not in known:
-                self.fail(name_node, f"unknown key '{name}' in {key}. {nearest(name, known)}")
-            if item.value != "":  # a key with all its items commented out
-                given[known[name].name] = self.value(item, known[name].type, name)
-            elif not isinstance(known[name].type, shapes.VarTupleType | shapes.StructType) or name in (
-                "paths",
-                "kinds",
-            ):
-                self.fail(name_node, f"'{name}' has no value. Give one, or remove the key.")
+                self.fail(place, f"unknown key '{name}' in {key}. {nearest(name, known)}")
+            holds_items = isinstance(known[name].type, shapes.VarTupleType | shapes.StructType | shapes.DictType)
+            if not (_is_null(item) and holds_items and name not in _NEVER_BLANK):  # its items are commented out
+                given[known[name].name] = read(item, known[name].type, name)
         if missing := [name for name, field in known.items() if field.required and field.name not in given]:
             self.fail(node, f"an item of '{key}' needs '{missing[0]}'.")
-        if key == "the policy":
-            self.refuse_repeated_rules(node)
         return given
 
-    def refuse_repeated_rules(self, document: yaml.MappingNode) -> None:
+    def refuse_repeated_ids(self, rules: yaml.Node) -> None:
         seen = set()
-        for rule in next((item.value for name, _, item in self.pairs(document) if name == "rules"), ()):
-            name = next(item for key, _, item in self.pairs(rule) if key == "id")
-            if name.value in seen:
-                self.fail(name, f"two rules have the id '{name.value}'. Rename one.")
-            seen.add(name.value)
-
-
-def read_document(name: str, content: bytes) -> dict[str, Any]:
-    """The keys that a policy file gives, with checked values."""
-    if len(content) > MAX_POLICY_BYTES:
-        raise InputError(f"{name} is larger than {MAX_POLICY_BYTES:,} bytes, the limit for a policy.")
-    reader = _Reader(name)
-    node = reader.compose(content)
-    if node is None or node.value == "":
-        return {}
-    if not isinstance(node, yaml.MappingNode):
-        reader.fail(node, "a policy is a set of keys and values, such as 'extends: default'.")
-    shape = shapes.type_info(Document)
-    assert isinstance(shape, shapes.Metadata | shapes.StructType)
-    return reader.fields(node, getattr(shape, "type", shape), "the policy")  # type: ignore[arg-type]
+        for rule in rules.value:
+            name = self.pairs(rule)["id"][1].value
+            if name in seen:
+                self.fail(rule, f"two rules have the id '{name}'. Rename one.")
+            seen.add(name)

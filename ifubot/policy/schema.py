@@ -6,15 +6,24 @@ from msgspec import Meta, Struct, field
 
 from ifubot.model import Kind, Side
 
-Version = Annotated[str, Meta(pattern=r"^\d+(\.\d+){0,2}$", description="a version such as 6.4")]
+Version = Annotated[str, Meta(pattern=r"^\d{1,9}(\.\d{1,9}){0,2}$", description="a version such as 6.4")]
 VersionRange = Annotated[
     str,
-    Meta(pattern=r"^\s*((<=?|>=?|==|!=)\s*\d+(\.\d+){0,2}\s*(,\s*|$))+$", description='a range such as ">=6.3,<7.2"'),
+    Meta(
+        pattern=r"^\s*((<=?|>=?|==|!=)\s*\d{1,9}(\.\d{1,9}){0,2}\s*(,\s*|$))+$",
+        description='a range such as ">=6.3,<7.2"',
+    ),
 ]
 CommitId = Annotated[str, Meta(pattern=r"^[0-9a-fA-F]{7,64}$", description="a commit id")]
 Glob = Annotated[str, Meta(pattern=r"^\s*[^#\s]", description="a path pattern, as in .gitignore", title="glob")]
+ExactPath = Annotated[
+    str, Meta(pattern=r"^(?!\.{0,2}/)[^*\\]+$", description="exact paths from the root, such as ci/pins/triton.txt")
+]
 Regex = Annotated[str, Meta(description="a regular expression in RE2's syntax", title="regex")]
 Method = Literal["auto", "fork", "upstream", "manual", "requirements", "hipify", "pins"]
+Inherited = Literal[
+    "upstream", "fork", "rocm", "keep", "coupled", "rules", "patches", "companions", "trusted_hosts", "github"
+]
 
 
 class Record(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -136,12 +145,13 @@ class Document(Record, frozen=True):
     """An ifubot policy."""
 
     extends: str | None = None
+    replace: tuple[Inherited, ...] = ()
     upstream: Source = Source()
     fork: Source = Source()
     rocm: Rocm = Rocm()
     keep: tuple[Keep, ...] = ()
     keep_workflows: bool = False
-    coupled: tuple[tuple[str, ...], ...] = ()
+    coupled: tuple[tuple[ExactPath, ...], ...] = ()
     rules: tuple[Rule, ...] = ()
     patches: tuple[Patch, ...] = ()
     companions: tuple[Companion, ...] = ()
