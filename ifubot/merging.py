@@ -30,7 +30,7 @@ class Plan:
 def merge_sides(plan: Plan, start: str) -> Merge:
     """Merge upstream into `start`: the fork's tip, or a child of it with patches lifted. The tip is the parent."""
     sides, repo = plan.sides, plan.sides.repo
-    raw = merge_tree(repo, start, sides.upstream)
+    raw = merge_tree(repo, start, sides.upstream, sides.base if len(sides.bases) == 1 else None)
     found = read_conflicts(repo, raw, {"fork": start, "upstream": sides.upstream})
     conflicts = settle(gather_cases(sides, plan.policy, found), plan.policy)
     withheld = {

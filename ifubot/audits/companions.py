@@ -13,7 +13,8 @@ from ifubot.formats.hipify_shifts import Shift, library
 from ifubot.formats.pins import Related, related_commits
 from ifubot.git import Repository
 from ifubot.git.locations import identity, remote_url
-from ifubot.git.remotes import configured_remotes, fetch, is_cache, open_repository, remote_refs
+from ifubot.git.remotes import fetch, open_repository, remote_refs
+from ifubot.git.settings import configured_remotes, is_cache
 from ifubot.policy.schema import Companion
 from ifubot.review import Merged
 
@@ -54,7 +55,7 @@ def named_by_fork(merged: Merged) -> dict[Companion, bool]:
 def opened(companion: Companion) -> Iterator[tuple[Repository, str]]:
     """The repository and the commit to search."""
     location = remote_url(companion.repo)
-    with open_repository(location) as repo:
+    with open_repository(location, history=False) as repo:
         if Path(location).is_dir():
             yield repo, repo.resolve(companion.rev)
         elif re.fullmatch(r"[0-9a-fA-F]{7,39}", companion.rev):  # a server takes no short id

@@ -96,7 +96,7 @@ def stage_conflicts(state: State, tree: Git) -> list[str]:
     left = [conflict for conflict in state.left if conflict.outcomes and staged.isdisjoint(paths_of(conflict))]
     entries, contents = repo.entries(head, [c.path for c in left]), repo.files(head, [c.path for c in left if c.parts])
     texts = {c.path: list(_versions(c, contents[c.path])) for c in left if c.path in contents}
-    oids = iter(repo.write_blobs([text for versions in texts.values() for text in versions]))
+    oids = iter(repo.write([text for versions in texts.values() for text in versions]))
     records = {}
     for conflict in left:
         path, stages = conflict.path, [conflict.base, conflict.fork, conflict.upstream]

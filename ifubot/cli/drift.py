@@ -25,7 +25,7 @@ from ifubot.policy.schema import Companion
 @json_option
 def command(directory: Path, old: str, new: str, against: tuple[str, ...], every_key: bool, as_json: bool) -> int:
     """Show the hipify mappings that changed between two revisions, and the companion files that would break."""
-    with open_repository(directory) as repo:
+    with open_repository(directory, history=False) as repo:
         before, after = _files(repo, old), _files(repo, new)
     shared = sorted(before.keys() & after.keys())
     pairs = [(path, path) for path in shared] or [(min(before, key=len), min(after, key=len))]

@@ -35,7 +35,7 @@ def command(
     directory: Path, rev: str, floor: str | None, hip_floor: str | None, policy: str | None, as_json: bool
 ) -> int:
     """Find ROCm version tests, and say which the floor has made dead and what they reduce to."""
-    with open_repository(directory) as repo:
+    with open_repository(directory, history=False) as repo:
         commit = repo.resolve(rev)
         if not floor or policy:
             rocm = load_policy(policy, repo, commit).settings.rocm

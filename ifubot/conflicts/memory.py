@@ -1,6 +1,9 @@
 """How people settled the very same hunks before, read from history alone."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from ifubot.conflicts.case import HunkText, Remembered
@@ -8,6 +11,7 @@ from ifubot.conflicts.precedents import PastMerge, recent_merges
 from ifubot.conflicts.reading import read_conflicts
 from ifubot.conflicts.resolutions import resolutions
 from ifubot.conflicts.sides import Sides
+from ifubot.errors import ExternalError
 from ifubot.git import BOT
 from ifubot.git.merge_tree import merge_tree
 from ifubot.model import Commit, Conflict, Hunk
@@ -28,14 +32,19 @@ def recall(sides: Sides, conflicts: Sequence[Conflict]) -> dict[str, dict[HunkTe
     repo, wanted = sides.repo, {conflict.path: conflict for conflict in conflicts if conflict.hunks}
     memory: dict[str, dict[HunkText, Remembered]] = {conflict.path: {} for conflict in conflicts}
     sources = [*_landed(sides), *_on_other_branches(sides)] if wanted else []
-    held = repo.objects_at([tree for s in sources for tree in (s.merge.fork, s.merge.upstream)], wanted)
-    # A side that then had the base's file made no change to conflict over.
-    bases = {conflict.base.oid for conflict in wanted.values() if conflict.base}
-    blobs = repo.blobs(oid for oid in held.values() if oid not in bases)
+    # Where a side then had the file as the base has it, there was no such conflict.
+    bases = {conflict.base for conflict in wanted.values()}
+    suspects = []
     for source in sources:
-        versions = {path: [blobs.get(held.get((tree, path), ""), b"") for tree in source.merge[1:]] for path in wanted}
-        if paths := [path for path, conflict in wanted.items() if _may_recur(conflict, *versions[path])]:
-            for path, text, remembered in _settled(sides, source, paths):
+        forks, upstreams = (repo.entries(tree, wanted) for tree in source.merge[1:])
+        pairs = {path: (forks[path], upstreams[path]) for path in forks if path in upstreams}
+        suspects.append({path: pair for path, pair in pairs.items() if bases.isdisjoint(pair)})
+    repo.prefetch(entry.oid for pairs in suspects for pair in pairs.values() for entry in pair)
+    for source, pairs in zip(sources, suspects, strict=True):
+        blobs = repo.blobs(entry.oid for pair in pairs.values() for entry in pair)
+        paths = [p for p, pair in pairs.items() if _may_recur(wanted[p], *(blobs.get(e.oid, b"") for e in pair))]
+        with suppress(ExternalError):  # a clone that lacks an old file has only less to remember
+            for path, text, remembered in _settled(sides, source, paths) if paths else ():
                 memory[path].setdefault(text, remembered)
     return memory
 
@@ -64,7 +73,7 @@ def _landed(sides: Sides) -> Iterator[_Source]:
 
 def _on_other_branches(sides: Sides) -> Iterator[_Source]:
     for head in sides.other_ifus:
-        line = sides.repo.log("--first-parent", f"-{_MOST_FIXES}", head, f"^{sides.fork}", changes=True)[::-1]
+        line = sides.repo.log("--first-parent", f"-{_MOST_FIXES}", head, f"^{sides.fork}")[::-1]
         for index, commit in reversed(list(enumerate(line))):
             if len(commit.parents) == 2:
                 yield _Source(PastMerge(commit, *commit.parents), line[index:], is_branch=True, landed=False)
@@ -76,13 +85,13 @@ def _settled(sides: Sides, source: _Source, paths: list[str]) -> Iterator[tuple[
     if not repo.merge_bases(fork, upstream):
         return
     then = read_conflicts(repo, merge_tree(repo, fork, upstream), {"fork": fork, "upstream": upstream})
-    held = repo.objects_at([commit.id for commit in source.line], paths)
-    blobs = repo.blobs(held.values())
+    versions = [(commit, repo.entries(commit.id, paths)) for commit in source.line]
+    blobs = repo.blobs(entry.oid for _, entries in versions for entry in entries.values())
     for conflict in (conflict for conflict in then if conflict.path in paths):
         answers: dict[int, tuple[bytes | None, Commit]] = {}
-        versions = {held.get((commit.id, conflict.path), ""): commit for commit in reversed(source.line)}
-        for oid, commit in sorted(versions.items(), key=lambda item: source.line.index(item[1])):
-            for index, text in enumerate(resolutions(conflict.parts, blobs[oid]) if oid in blobs else ()):
+        for entry, steps in groupby([(held.get(conflict.path), commit) for commit, held in versions], itemgetter(0)):
+            commit = next(steps)[1]
+            for index, text in enumerate(resolutions(conflict.parts, blobs.get(entry.oid, b"")) if entry else ()):
                 earlier = answers[index][0] if index in answers else None
                 if earlier is None or (source.is_branch and text != earlier):
                     answers[index] = text, commit

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ifubot.conflicts.case import Precedent
 from ifubot.conflicts.sides import Sides
-from ifubot.model import Commit, Side
+from ifubot.model import Commit, Entry, Side
 
 _MERGES_RECALLED = 6
 
@@ -34,13 +34,12 @@ def recent_merges(sides: Sides) -> list[PastMerge]:
 
 
 def precedents(sides: Sides, paths: Sequence[str]) -> dict[str, list[Precedent]]:
-    merges = recent_merges(sides)
-    held = sides.repo.objects_at([tree for m in merges for tree in (m.commit.id, m.fork, m.upstream)], paths)
     found: dict[str, list[Precedent]] = {path: [] for path in paths}
-    for merge in merges:
+    for merge in recent_merges(sides):
+        trees = [sides.repo.entries(tree, paths) for tree in (merge.commit.id, merge.fork, merge.upstream)]
         for path in paths:
-            result, fork, upstream = (held.get((tree, path)) for tree in (merge.commit.id, merge.fork, merge.upstream))
+            result, fork, upstream = (entries.get(path) for entries in trees)
             if fork != upstream:
-                sides_by_object: dict[str | None, Side] = {fork: "fork", upstream: "upstream"}
+                sides_by_object: dict[Entry | None, Side] = {fork: "fork", upstream: "upstream"}
                 found[path].append(Precedent(merge.commit, sides_by_object.get(result), result is None))
     return found

@@ -24,10 +24,24 @@ class Sides:
     blind: bool = False  # see only what the two commits reach, as a replay must
 
     @cached_property
+    def _exclusive(self) -> tuple[list[Commit], list[Commit]]:
+        return self.repo.exclusive(self.fork, self.upstream)
+
+    @cached_property
+    def bases(self) -> list[str]:
+        """The merge bases, newest first."""
+        # Each is where both sides' own commits end, so one such commit spares git a second walk.
+        fork, upstream = (
+            {tip, *(parent for commit in commits for parent in commit.parents)}
+            for tip, commits in zip((self.fork, self.upstream), self._exclusive, strict=True)
+        )
+        shared = fork & upstream
+        return list(shared) if len(shared) == 1 else self.repo.merge_bases(self.fork, self.upstream)
+
+    @property
     def base(self) -> str:
-        """The merge base; the newest, where there are several."""
-        if bases := self.repo.merge_bases(self.fork, self.upstream):
-            return bases[0]
+        if self.bases:
+            return self.bases[0]
         raise InputError(
             f"The fork ({self.fork[:12]}) and upstream ({self.upstream[:12]}) share no history. "
             "Check that --upstream and --upstream-repo name the project that was forked."
@@ -42,15 +56,15 @@ class Sides:
     def upstream_changes(self) -> dict[str, Change]:
         return _by_old_path(self.repo.changes(self.base, self.upstream, renames=True))
 
-    @cached_property
+    @property
     def fork_commits(self) -> list[Commit]:
         """Every commit that only the fork has, newest first, with its changes (a merge has none)."""
-        return self.repo.log("--topo-order", f"{self.upstream}..{self.fork}", changes=True)
+        return self._exclusive[0]
 
-    @cached_property
+    @property
     def upstream_commits(self) -> list[Commit]:
         """The merged range, newest first, with its changes."""
-        return self.repo.log("--topo-order", f"{self.fork}..{self.upstream}", changes=True)
+        return self._exclusive[1]
 
     @cached_property
     def landings(self) -> Landings:

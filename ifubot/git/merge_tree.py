@@ -25,13 +25,15 @@ class RawMerge:
 
 
 def merge_tree(repo: Repository, first: str, second: str, base: str | None = None) -> RawMerge:
-    """Merge two full commit ids, from their own merge base or from the tree of the commit `base`."""
-    if base:  # --merge-base needs git 2.40
-        root = repo.commit_tree(f"{base}^{{tree}}", [], "base")
-        first, second = (repo.commit_tree(f"{side}^{{tree}}", [root], side) for side in (first, second))
+    """Merge two full commit ids, from their own merge bases or from the commit `base`."""
     if repo.fetch_missing:
-        _prefetch(repo, first, second)
-    done = repo.git.attempt("merge-tree", "--write-tree", "-z", first, second)
+        _prefetch(repo, first, second, [base] if base else repo.merge_bases(first, second))
+    git = repo.git
+    if base:  # --merge-base needs git 2.40; with grafts, git also walks no history
+        grafts = repo.scratch_path()
+        grafts.write_text("".join(f"{side} {base}\n" for side in {first, second} - {base}) + f"{base}\n")
+        git = git.with_env(GIT_GRAFT_FILE=str(grafts))
+    done = git.attempt("merge-tree", "--write-tree", "-z", first, second)
     if done.status not in (0, 1) or not done.out:
         raise ExternalError(f"git merge-tree failed: {done.err}")
     fields = map(os.fsdecode, done.out.split(b"\0"))
@@ -49,10 +51,10 @@ def merge_tree(repo: Repository, first: str, second: str, base: str | None = Non
     return merge
 
 
-def _prefetch(repo: Repository, first: str, second: str) -> None:
+def _prefetch(repo: Repository, first: str, second: str, bases: list[str]) -> None:
     """Git reads what both sides changed, and what a side added or deleted, to look for renames."""
     wanted: list[Entry | None] = []
-    for base in repo.merge_bases(first, second):
+    for base in bases:
         one, other = ({change.path: change for change in repo.changes(base, side)} for side in (first, second))
         for change in (*one.values(), *other.values()):
             if not (change.old and change.new) or (change.path in one and change.path in other):

@@ -54,14 +54,3 @@ def parse_entries(out: bytes) -> dict[str, Entry]:
         mode, _, oid = header.decode().split()
         entries[os.fsdecode(path)] = Entry(mode, oid)
     return entries
-
-
-def parse_blobs(out: bytes) -> dict[str, bytes]:
-    """Read `cat-file --batch` for objects that exist."""
-    blobs, at = {}, 0
-    while at < len(out):
-        start = out.index(b"\n", at) + 1
-        oid, _, size = out[at:start].decode().split()
-        blobs[oid] = out[start : start + int(size)]
-        at = start + int(size) + 1
-    return blobs

@@ -41,17 +41,20 @@ class Git:
     def with_env(self, **env: str) -> Git:
         return replace(self, env={**self.env, **env})
 
-    def attempt(self, *args: str, stdin: bytes | None = None) -> Completed:
-        """Run a command whose failure is an answer."""
+    def start(self, *args: str, stdin: bool) -> git.Git.AutoInterrupt:
         try:
-            running = git.Git(self.directory).execute(
+            return git.Git(self.directory).execute(
                 ["git", "-c", f"core.hooksPath={os.devnull}", *args],
-                istream=None if stdin is None else subprocess.PIPE,
+                istream=subprocess.PIPE if stdin else None,
                 env={"GIT_NO_REPLACE_OBJECTS": "1", "GIT_LITERAL_PATHSPECS": "1", **self.env},
                 as_process=True,
             )
         except git.GitCommandNotFound:
             raise InputError("git was not found. Install git 2.39 or newer and put it on PATH.") from None
+
+    def attempt(self, *args: str, stdin: bytes | None = None) -> Completed:
+        """Run a command whose failure is an answer."""
+        running = self.start(*args, stdin=stdin is not None)
         assert running.proc
         out, raw_err = running.proc.communicate(stdin)
         err = raw_err.decode(errors="replace").strip()

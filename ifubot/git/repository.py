@@ -2,27 +2,34 @@
 
 from __future__ import annotations
 
+import hashlib
 import itertools
 import os
+import re
 import tempfile
+import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ifubot.errors import ExternalError, InputError
 from ifubot.git import output
+from ifubot.git.objects import Objects
 from ifubot.git.process import Git, prepare_git
+from ifubot.git.trees import edited_trees
 from ifubot.limits import MAX_FILE_BYTES
 from ifubot.model import Change, Commit, Edits, Entry, File, Signature
 
 BOT = Signature("ifubot", "ifubot@users.noreply.github.com", 0)
 MARKER_SIZE = 199  # wider than any underline in a real file
-_MAX_PATH_ARGUMENTS = 500  # beyond this, list everything and filter, to stay inside the system's limit
+_COMMIT_TIME = re.compile(rb"^committer .* (\d+) \S+$", re.MULTILINE)
 _SEALED_CONFIG = f"""\
 [core]
 bare = true
 attributesFile = {os.devnull}
+[advice]
+graftFileDeprecated = false
 [merge]
 conflictStyle = diff3
 directoryRenames = conflict
@@ -32,16 +39,16 @@ renameLimit = 50000
 """
 
 
-def _lines(items: Iterable[str]) -> bytes:
-    return "".join(f"{item}\n" for item in items).encode()
-
-
 @dataclass
 class Repository:
     home: Git  # the repository as its user has it: for refs and remotes only
     git: Git  # a sealed, bare view of the same objects: for everything that shapes a result
+    objects: Objects
+    object_format: str
     fetch_missing: Callable[[Collection[str]], None] | None = None  # set for a partial clone
     _scratch_names: Iterator[int] = field(default_factory=itertools.count, repr=False)
+    _diffs: dict[tuple[str, ...], list[Change] | None] = field(default_factory=dict, repr=False)
+    _diff_locks: dict[tuple[str, ...], threading.Lock] = field(default_factory=dict, repr=False)
 
     @classmethod
     @contextmanager
@@ -60,7 +67,9 @@ class Repository:
                 f"{directory} is a shallow clone, which hides the merge base. Run `git fetch --unshallow`."
             )
         with tempfile.TemporaryDirectory(prefix="ifubot-") as scratch:
-            yield cls(Git(directory.resolve()), _seal(Path(scratch), objects, object_format))
+            sealed = _seal(Path(scratch), objects, object_format)
+            with closing(Objects(sealed, hashlib.new(object_format).digest_size)) as reader:
+                yield cls(Git(directory.resolve()), sealed, reader, object_format)
 
     def scratch_path(self) -> Path:
         """A name that is free, and gone when the repository is closed."""
@@ -88,76 +97,70 @@ class Repository:
     def log(self, *selection: str, paths: Collection[str] = (), changes: bool = False) -> list[Commit]:
         """Commits, newest first. Reads no blob: `changes` knows no renames, and is empty for a merge."""
         raw = ("--raw", "--no-renames", "--no-abbrev") if changes else ()
-        narrow = ("--full-history", "--", *paths) if 0 < len(paths) <= _MAX_PATH_ARGUMENTS else ("--",)
+        narrow = ("--full-history", "--", *paths) if paths else ("--",)
         return output.parse_log(self.git.run("log", "-z", "--date=raw", output.LOG_FORMAT, *raw, *selection, *narrow))
+
+    def exclusive(self, one: str, other: str) -> tuple[list[Commit], list[Commit]]:
+        """The commits that only one has, and those that only the other has, from a single walk of history."""
+        commits = self.log("--topo-order", f"{one}...{other}", changes=True)
+        reached = {one}
+        for commit in commits:
+            if commit.id in reached:
+                reached.update(commit.parents)
+        return [c for c in commits if c.id in reached], [c for c in commits if c.id not in reached]
 
     def commit(self, commit: str) -> Commit:
         return self.log("-1", commit)[0]
 
     def changes(self, old: str, new: str, renames: bool = False) -> list[Change]:
         """How two trees or commits differ."""
-        plain = output.parse_changes(self.git.run("diff-tree", "-r", "-z", "--raw", "--no-renames", old, new))
+        plain = self._diff(old, new, "--no-renames")
+        if plain is None:
+            raise ExternalError(f"git could not compare {old} and {new}. Check the repository with `git fsck`.")
         added = [change.new for change in plain if not change.old]
         deleted = [change.old for change in plain if not change.new]
         if not (renames and added and deleted):
-            return plain
+            return list(plain)
         self.prefetch(entry.oid for entry in added + deleted if entry and not entry.is_submodule)
-        found = self.git.attempt("diff-tree", "-r", "-z", "--raw", "-M", old, new)
-        return plain if found.status else output.parse_changes(found.out)  # a filtered clone may lack a blob
+        return list(self._diff(old, new, "-M") or plain)  # a filtered clone may lack a blob
 
-    def entries(self, tree: str, paths: Collection[str] | None = None) -> dict[str, Entry]:
+    def _diff(self, *args: str) -> list[Change] | None:
+        with self._diff_locks.setdefault(args, threading.Lock()):  # several reviews ask the same at once
+            if args not in self._diffs:
+                done = self.git.attempt("diff-tree", "-r", "-z", "--raw", *args)
+                self._diffs[args] = None if done.status else output.parse_changes(done.out)
+            return self._diffs[args]
+
+    def entries(self, tree: str, paths: Iterable[str] | None = None) -> dict[str, Entry]:
         """The files, links and submodules of a tree or commit: all, or those at exactly these paths."""
-        if paths is not None and not paths:
-            return {}
-        narrow = paths if paths and len(paths) <= _MAX_PATH_ARGUMENTS else ()
-        found = output.parse_entries(self.git.run("ls-tree", "-r", "-z", tree, "--", *narrow))
-        return found if paths is None else {path: found[path] for path in paths if path in found}
-
-    def objects_at(self, commits: Iterable[str], paths: Collection[str]) -> dict[tuple[str, str], str]:
-        """The id of the file at each of these paths in each of these commits, where there is one. Reads no blob."""
-        if not paths or not (commits := list(dict.fromkeys(commits))):
-            return {}
-        empty = self.commit_tree(self.git.text("mktree", stdin=b""), [], "empty")
-        narrow = paths if len(paths) <= _MAX_PATH_ARGUMENTS else ()
-        pairs = _lines(f"{commit} {empty}" for commit in commits)
-        flags = ("--stdin", "-r", "-z", "--raw", "--no-renames", "--no-abbrev", "--date=raw", output.LOG_FORMAT)
-        return {
-            (commit.id, change.path): change.new.oid
-            for commit in output.parse_log(self.git.run("diff-tree", *flags, "--", *narrow, stdin=pairs))
-            for change in commit.changes
-            if change.new and change.path in paths
-        }
+        if paths is None:
+            return output.parse_entries(self.git.run("ls-tree", "-r", "-z", tree))
+        return self.objects.entries(tree, paths)
 
     def prefetch(self, oids: Iterable[str]) -> None:
         """In a partial clone, get in one request the blobs that git is about to read."""
-        if self.fetch_missing and (missing := [oid for oid, size in self._sizes(set(oids)).items() if size is None]):
+        if self.fetch_missing and (missing := [oid for oid in sorted(set(oids)) if self.objects.size(oid) is None]):
             self.fetch_missing(missing)
 
-    def _sizes(self, oids: Collection[str]) -> dict[str, int | None]:
-        listed = self.git.text("cat-file", "--batch-check=%(objectname) %(objectsize)", stdin=_lines(oids))
-        pairs = (line.split(" ") for line in listed.splitlines())
-        return {oid: int(size) if size.isdigit() else None for oid, size in pairs}
-
     def blobs(self, oids: Iterable[str], limit: int = MAX_FILE_BYTES) -> dict[str, bytes]:
-        """Read in one batch. A blob that is past the limit, or that cannot be had, is left out."""
-        if not (wanted := set(oids)):
-            return {}
-        self.prefetch(wanted)
-        readable = [oid for oid, size in self._sizes(wanted).items() if size is not None and size <= limit]
-        return output.parse_blobs(self.git.run("cat-file", "--batch", stdin=_lines(readable)))
+        """A blob that is past the limit, or that cannot be had, is left out."""
+        self.prefetch(wanted := dict.fromkeys(oids))
+        sizes = {oid: self.objects.size(oid) for oid in wanted}
+        return {oid: self.objects.read(oid) for oid, size in sizes.items() if size is not None and size <= limit}
 
-    def files(self, tree: str, paths: Collection[str]) -> dict[str, bytes]:
+    def files(self, tree: str, paths: Iterable[str]) -> dict[str, bytes]:
         """The content of those paths that are readable files in a tree or commit."""
         entries = {path: entry for path, entry in self.entries(tree, paths).items() if entry.is_file}
         blobs = self.blobs(entry.oid for entry in entries.values())
         return {path: blobs[entry.oid] for path, entry in entries.items() if entry.oid in blobs}
 
-    def write_blobs(self, contents: Sequence[bytes]) -> list[str]:
+    def write(self, contents: Sequence[bytes], kind: str = "blob") -> list[str]:
         paths = [self.scratch_path() for _ in contents]
         for path, content in zip(paths, contents, strict=True):
             path.write_bytes(content)
-        names = _lines(path.name for path in paths)
-        return self.git.text("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=names).split() if paths else []
+        names = "".join(f"{path.name}\n" for path in paths).encode()
+        flags = ("-w", "-t", kind, "--no-filters", "--stdin-paths")
+        return self.git.text("hash-object", *flags, stdin=names).split() if paths else []
 
     def index(self, tree: str) -> Git:
         """Git with a private index that holds this tree."""
@@ -170,18 +173,9 @@ class Repository:
         if not edits:
             return tree
         files = {path: edit for path, edit in edits.items() if isinstance(edit, File)}
-        oids = dict(zip(files, self.write_blobs([file.content for file in files.values()]), strict=True))
-        records = [f"0 {'0' * len(tree)}\t{path}\0" for path, edit in edits.items() if not edit]
-        records += [
-            f"{edit.mode} {edit.oid if isinstance(edit, Entry) else oids[path]}\t{path}\0"
-            for path, edit in edits.items()
-            if edit
-        ]
-        indexed = self.index(tree)
-        done = indexed.attempt("update-index", "-z", "--index-info", stdin=os.fsencode("".join(records)))
-        if done.status or done.err:  # a refused path is only a warning to git
-            raise ExternalError(f"git could not store the merged files: {done.err}")
-        return indexed.text("write-tree", "--missing-ok")
+        oids = dict(zip(files, self.write([file.content for file in files.values()]), strict=True))
+        entries = {path: Entry(e.mode, oids[path]) if isinstance(e, File) else e for path, e in edits.items()}
+        return self.write(edited_trees(self.objects, tree, entries, self.object_format), "tree")[-1]
 
     def commit_tree(
         self,
@@ -192,7 +186,8 @@ class Repository:
         committer: Signature = BOT,
     ) -> str:
         """Commit at the time of the latest parent, so that the same inputs give the same commit."""
-        time = max((parent.committer.time for parent in self.log("--no-walk", *parents)), default=0) if parents else 0
+        times = (_COMMIT_TIME.search(self.objects.read(f"{parent}^{{commit}}")) for parent in parents)
+        time = max((int(found[1]) for found in times if found), default=0)
         committer = replace(committer, time=time)
         identity = {}
         for role, who in (("AUTHOR", author or committer), ("COMMITTER", committer)):

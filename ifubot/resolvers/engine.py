@@ -15,7 +15,9 @@ from ifubot.resolvers.registry import DECISIVE, FOR_FILES
 from ifubot.resolvers.vetting import vet
 
 # Evidence is applied only if answers with its signs were right at least this often; else it is suggested.
+# A text that neither side wrote needs more: on forks that the ranking has not seen, less gives under 88% precision.
 MIN_ODDS_TO_APPLY = 0.5
+MIN_ODDS_TO_APPLY_A_MIX = 0.8
 MIN_ODDS_TO_SUGGEST = 0.03
 _MOST_COMMITS = 5  # named for each side
 
@@ -124,8 +126,9 @@ def _ranked(draft: Draft) -> Conflict:
     for index, ballot in draft.ballots.items():
         hunk, ranked = hunks[index], ranking.rank(ballot)
         best = ranked[0]
+        needed = MIN_ODDS_TO_APPLY if best.text in (hunk.fork, hunk.upstream) else MIN_ODDS_TO_APPLY_A_MIX
         # A format's resolver that left a note knows better than the general ones that a person is needed.
-        applies = best.certain and (best.odds or 0) >= MIN_ODDS_TO_APPLY and not (hunk.note or hunk.suggestions)
+        applies = best.certain and (best.odds or 0) >= needed and not (hunk.note or hunk.suggestions)
         known = {proposal.text for proposal in hunk.suggestions}
         offered = (p for p in ranked if (p.odds or 0) >= MIN_ODDS_TO_SUGGEST and p.text not in known)
         hunks[index] = replace(hunk, decision=best if applies else None, suggestions=(*hunk.suggestions, *offered))

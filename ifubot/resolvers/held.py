@@ -91,7 +91,7 @@ def _in_another_form(spot: Spot, holder: Side) -> Iterator[Proposal]:
     side, hunk, kept = OTHER[holder], spot.hunk, spot.hunk.side(holder)
     twins = [spot.twin(side, step) for step in spot.behind[side]]
     twinned = bool(twins) and all(twins)
-    names = sorted(spot.coined[side])
+    names = sorted(spot.coined[side], key=lambda name: (-len(name), name))
     in_file = bool(names) and spot.coined[side] <= spot.file.words[holder]
     in_place = spot.delta[side].new_words <= words(kept)
     alike = distance(hunk.fork, hunk.upstream) < min(distance(hunk.base, hunk.side(one)) for one in SIDES)
