@@ -39,7 +39,7 @@ def accept(branch: str, path: str = "", hunk: int = 0, suggestion: int = 1) -> C
 
 
 def take(branch: str, side: str, path: str, hunk: int = 0) -> Command:
-    return _resolve(branch, f"take {side}", path, f"--hunk {hunk}" if hunk else "", not hunk and side != "both")
+    return _resolve(branch, f"take {side}", path, f"--hunk {hunk}" if hunk else "")
 
 
 def edit(branch: str) -> Command:
@@ -48,11 +48,11 @@ def edit(branch: str) -> Command:
 
 def waive(branch: str, finding: Finding) -> Command:
     options = f"--line {finding.line} --reason WHY" if finding.line else "--reason WHY"
-    return _resolve(branch, f"waive {_quote(finding.kind)}", finding.path or ".", options, on_pull_request=False)
+    return _resolve(branch, f"waive {_quote(finding.kind)}", finding.path or ".", options)
 
 
 def waive_patch(branch: str, patch: PatchOutcome) -> Command:
-    return _resolve(branch, "waive patch", patch.name, "--reason WHY", on_pull_request=False)
+    return _resolve(branch, "waive patch", patch.name, "--reason WHY")
 
 
 def check(result: MergeResult) -> Command:
@@ -64,7 +64,7 @@ def check(result: MergeResult) -> Command:
 def for_whole_file(branch: str, conflict: Conflict) -> list[Command]:
     """The ways to settle a file at once, other than by a suggestion."""
     if not conflict.parts and not conflict.outcomes:  # a person's change that an update could not carry over
-        return [edit(branch), _resolve(branch, "done", conflict.path, on_pull_request=False)]
+        return [edit(branch), _resolve(branch, "done", conflict.path)]
     if not conflict.parts and conflict.kind in ("content", "add/add"):  # past a limit: a side would undo clean changes
         return [edit(branch)]
     return [take(branch, side, conflict.path) for side in SIDES]

@@ -27,7 +27,8 @@ def test_a_leading_dash_is_no_option():
 
 def test_only_what_a_comment_can_say_is_offered_as_one():
     assert commands.take("b", "fork", "a b").comment == "/ifubot take fork 'a b'"
-    assert not commands.take("b", "both", "a").comment
+    assert commands.take("b", "both", "a", 2).comment == "/ifubot take both a --hunk 2"
+    assert not commands.edit("b").comment
     assert not commands.take("b", "fork", "a\nb").comment
 
 
