@@ -46,7 +46,8 @@ def run(job: Job) -> list[Outcome]:
         orders = [read_order(line) for line in lines]
     except InputError as error:
         return [_refuse(job, pull, str(error), _HELP)]
-    job.github.react(comment["id"], "eyes")
+    with suppress(ExternalError):  # only a sign of life during the fetch
+        job.github.react(comment["id"], "eyes")
     done: list[str] = []
     try:
         with open_repository(job.url) as repo:

@@ -1,7 +1,8 @@
 """Tell an IFU from an ordinary pull request by what it holds, since anyone can choose a branch's name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from ifubot.actions.job import Annotation
 from ifubot.branch.history import Branch, read_branch
@@ -9,6 +10,7 @@ from ifubot.errors import IfubotError, NeedsPersonError
 from ifubot.git import Repository
 from ifubot.git.remotes import fetch, remote_url
 from ifubot.github.values import PullRequest
+from ifubot.model import Commit
 from ifubot.policy import load_policy
 from ifubot.publishing.pull_request import is_ifu
 from ifubot.trailers import read_trailers
@@ -19,7 +21,7 @@ _OWN_MARKER = re.compile(rb"^(?:<{7,} fork|>{7,} upstream)\r?$", re.MULTILINE)
 def merge_of_upstream(repo: Repository, pull: PullRequest, base: str) -> Branch | None:
     """None for an ordinary pull request."""
     merges = repo.log("--merges", pull.head, f"^{base}")
-    known = is_ifu(pull) or any(read_trailers(merge.message, "Merge") for merge in merges)
+    known = is_ifu(pull) or _has_bot_merge(merges)
     try:
         brought = [] if known else _upstream_commits(repo, pull.head, base)
     except IfubotError:
@@ -34,7 +36,22 @@ def merge_of_upstream(repo: Repository, pull: PullRequest, base: str) -> Branch 
             f"Upstream comes in only by a merge, and this has none. Rebase your own commits on {pull.base}, "
             "or run an IFU."
         )
+    for side in (branch.fork, branch.upstream):
+        if _hides_an_ifu(repo, side, base):
+            raise NeedsPersonError(f"The merge's parent {side[:12]} holds an earlier IFU. Land that one first.")
     return branch
+
+
+def _has_bot_merge(merges: Iterable[Commit]) -> bool:
+    return any(read_trailers(merge.message, "Merge") for merge in merges)
+
+
+def _hides_an_ifu(repo: Repository, parent: str, base: str) -> bool:
+    """The gate excuses whatever a merge's parents had, which is sound only for the base's and upstream's commits."""
+    with suppress(IfubotError):
+        if repo.is_ancestor(parent, base) or parent in _upstream_commits(repo, parent, base):
+            return False
+    return _has_bot_merge(repo.log("--merges", parent, f"^{base}")) or any(copied_markers(repo, parent, base))
 
 
 def _upstream_commits(repo: Repository, head: str, base: str) -> list[str]:

@@ -4,6 +4,7 @@ from urllib.parse import unquote
 
 import pytest
 
+from ifubot.trailers import with_trailers
 from tests.actions.events import gate, pull_event
 from tests.fake_github.scenes import BRANCH, DATE, clean_merge, one_conflict
 from tests.fake_github.server import POLICY, json_reply
@@ -66,6 +67,26 @@ def test_an_ifu_by_another_name_is_gated(github, draft, check, disguise):
     state, step = check("topic", head_repo="contributor/pytorch")
     assert (state, step.exit_status) == ("failure", 0)
     assert github.issue(2).body is None
+
+
+@pytest.mark.parametrize("side", ["parent", "merge"])
+@pytest.mark.parametrize("squashed", [False, True])
+def test_a_second_merge_does_not_hide_an_unsettled_one(github, draft, check, side, squashed):
+    marked = {"a.txt": github.fork.read(BRANCH, "a.txt")}
+    below = github.fork.commit("squash", marked, parent="develop") if squashed else BRANCH
+    other = github.fork.commit("other", {}, parent="develop") if side == "parent" else "develop"
+    message = with_trailers("Merge", [("Merge", BRANCH)])
+    github.fork.commit("topic", marked, message, **{"parent": other, "merge": other, side: below})
+    state, step = check("topic")
+    assert (state, "holds an earlier IFU" in step.summary) == ("failure", True)
+
+
+def test_an_upstream_that_uses_ifubot_itself_is_no_obstacle(github, action, check):
+    clean_merge(github)
+    github.upstream.commit("side", {"side.txt": "x\n"}, parent="main~1")
+    github.upstream.commit("main", {"side.txt": "x\n"}, with_trailers("Merge", [("Merge", "x")]), merge="side")
+    action("merge", date=DATE)
+    assert check()[0] == "success"
 
 
 def test_a_pass_against_an_easier_base_does_not_count(github, draft, check):
