@@ -1,30 +1,16 @@
 """Make the merge commit: merge in memory, settle conflicts, hold back kept paths."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 
 from ifubot.conflicts.gathering import gather_cases
 from ifubot.conflicts.reading import read_conflicts
 from ifubot.conflicts.sides import Sides
 from ifubot.git.merge_tree import merge_tree
 from ifubot.model import Change, Conflict, Edits, Entry, File, Hunk, Merge, Proposal
-from ifubot.policy import Policy
+from ifubot.plan import Plan
 from ifubot.resolvers.engine import settle
 from ifubot.text import markers
 from ifubot.trailers import quote, with_trailers
-
-
-@dataclass(frozen=True)
-class Plan:
-    """The inputs of one IFU."""
-
-    sides: Sides
-    policy: Policy
-    target: str  # the fork's branch
-    branch: str
-    rocm: str | None = None  # --rocm, else the policy's target
-    picks: tuple[str, ...] = ()
-    reverts: tuple[str, ...] = ()
 
 
 def merge_sides(plan: Plan, start: str) -> Merge:

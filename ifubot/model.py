@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from msgspec import Struct
+
 Side = Literal["fork", "upstream"]
 SIDES: tuple[Side, Side] = ("fork", "upstream")
 OTHER: dict[Side, Side] = {"fork": "upstream", "upstream": "fork"}
@@ -30,9 +32,8 @@ PatchStatus = Literal[
 ]
 
 
-@dataclass(frozen=True)
-class Entry:
-    """What a tree holds at a path."""
+class Entry(Struct, frozen=True, gc=False):
+    """What a tree holds at a path. A Struct, like Change, since a log makes them by the hundred thousand."""
 
     mode: str
     oid: str
@@ -57,8 +58,7 @@ class File:
 Edits = Mapping[str, Entry | File | None]  # None deletes the path
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Struct, frozen=True, gc=False):
     path: str
     old: Entry | None
     new: Entry | None

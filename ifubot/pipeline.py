@@ -7,8 +7,8 @@ from ifubot.audits import ancestry, drift, guards, upstream
 from ifubot.carry import audit as carried
 from ifubot.carry.across import merge_with_patches
 from ifubot.checks import tree
-from ifubot.merging import Plan
 from ifubot.model import Finding, MergeResult, Table
+from ifubot.plan import Plan
 from ifubot.review import Merged
 
 REVIEWS = (tree.review, ancestry.review, carried.review, guards.review, drift.review, upstream.review)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ifubot.merging import Plan
 from ifubot.model import Finding, Merge, PatchOutcome, Table
+from ifubot.plan import Plan
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from ifubot.branch.overlay import PERSON, paths_of
 from ifubot.branch.state import State, asked_for, compare, read_state
 from ifubot.carry.across import merge_with_patches
 from ifubot.errors import InputError, NeedsPersonError
-from ifubot.merging import Plan
 from ifubot.model import Conflict, MergeResult
 from ifubot.pipeline import integrate
+from ifubot.plan import Plan
 from ifubot.review import Merged
 from ifubot.trailers import quote, with_trailers
 

@@ -18,8 +18,8 @@ from ifubot.git import Repository
 from ifubot.git.locations import server_url
 from ifubot.git.remotes import PushRefusedError, Update, fetch, open_repository, push, remote_refs
 from ifubot.github.values import PullRequest
-from ifubot.merging import Plan
 from ifubot.model import Signature
+from ifubot.plan import Plan
 from ifubot.policy import Policy, load_policy
 from ifubot.publishing.pull_request import has_label, is_ifu
 from ifubot.publishing.pushing import explained, merge_and_push

@@ -10,8 +10,8 @@ from ifubot.branch.records import Records, read_records
 from ifubot.carry.across import merge_with_patches, patches_at
 from ifubot.conflicts.sides import Sides
 from ifubot.git import Repository
-from ifubot.merging import Plan
 from ifubot.model import Change, Conflict, Merge, PatchOutcome, Table
+from ifubot.plan import Plan
 from ifubot.policy import POLICY_PATH, Policy, load_policy
 from ifubot.policy.loading import shipped_policies
 from ifubot.review import Merged

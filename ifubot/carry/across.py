@@ -1,8 +1,9 @@
 """Carry the patch series, picks and reverts across a merge. The patch reader loads only if there is a series."""
 
 from ifubot.carry.one_offs import one_offs, one_offs_at, put_one_off, unsettled_paths
-from ifubot.merging import Plan, merge_sides
+from ifubot.merging import merge_sides
 from ifubot.model import Merge, PatchOutcome
+from ifubot.plan import Plan
 
 
 def merge_with_patches(plan: Plan) -> tuple[Merge, str, tuple[PatchOutcome, ...]]:

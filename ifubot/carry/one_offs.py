@@ -7,8 +7,8 @@ from ifubot.errors import InputError
 from ifubot.git import Repository
 from ifubot.git.apply import diff
 from ifubot.git.merge_tree import merge_tree
-from ifubot.merging import Plan
 from ifubot.model import Commit, Merge, PatchOutcome
+from ifubot.plan import Plan
 from ifubot.trailers import with_trailers
 
 _LONGEST_SHOWN = 4_000

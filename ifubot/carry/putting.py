@@ -9,8 +9,9 @@ from ifubot.carry.one_offs import unsettled_paths
 from ifubot.carry.series import Carried, fork_series
 from ifubot.carry.standing import failure, shows_at
 from ifubot.carry.trees import fit, write_files
-from ifubot.merging import Plan, merge_sides
+from ifubot.merging import merge_sides
 from ifubot.model import Merge, PatchOutcome
+from ifubot.plan import Plan
 from ifubot.trailers import with_trailers
 
 _UNLIFTED = "Its files were merged with the patch in them."

@@ -10,8 +10,8 @@ from ifubot.carry.series import Carried, fork_series
 from ifubot.carry.trees import Target, delta_of, fit, read_files, write_files
 from ifubot.conflicts.sides import Sides
 from ifubot.git import Repository
-from ifubot.merging import Plan
 from ifubot.model import Commit, PatchOutcome
+from ifubot.plan import Plan
 from ifubot.policy import Policy
 from ifubot.text.markers import MARKER
 from ifubot.trailers import read_trailers

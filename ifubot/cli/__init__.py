@@ -1,5 +1,6 @@
 """The command line. A command's module, and so its libraries, load only when it runs."""
 
+import gc
 import importlib
 import sys
 from collections.abc import Sequence
@@ -50,6 +51,7 @@ def ifubot() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, which returns its exit status, and turn every failure into one message."""
+    gc.set_threshold(100_000)  # a run makes few cycles, and looking for them took a tenth of its time
     try:
         return int(ifubot.main(arguments, "ifubot", standalone_mode=False) or 0)
     except click.ClickException as error:

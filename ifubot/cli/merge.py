@@ -1,7 +1,9 @@
 """ifubot merge"""
 
 import os
+import threading
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +14,10 @@ from ifubot.cli.output import progress, say, show_result, show_tables
 from ifubot.errors import InputError
 from ifubot.git.credentials import github_token
 from ifubot.model import MergeResult
-from ifubot.pipeline import integrate
 from ifubot.selection import Request, Selection, select
 
 _LOCATION = "DIR|URL|OWNER/NAME"
+_LATER_STAGES = ("ifubot.pipeline", "ifubot.report.files")
 
 
 @click.command("merge")
@@ -40,6 +42,8 @@ def command(report: Path | None, dry_run: bool, supersede: bool, as_json: bool, 
     """
     request = Request(**options)
     _check_options(request, report, dry_run, supersede)
+    # Python loads the later stages while git fetches and walks history.
+    threading.Thread(target=lambda: [*map(import_module, _LATER_STAGES)]).start()
     with select(request, progress) as selection:
         if request.publish:
             from ifubot.publishing import publish
@@ -77,6 +81,8 @@ def _check_options(request: Request, report: Path | None, dry_run: bool, superse
 
 
 def _merge_locally(selection: Selection, dry_run: bool) -> MergeResult:
+    from ifubot.pipeline import integrate
+
     plan, repo = selection.plan, selection.plan.sides.repo
     ref = f"refs/heads/{plan.branch}"
     if previous := repo.find(ref):

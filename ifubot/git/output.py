@@ -10,7 +10,7 @@ LOG_FORMAT = "--format=tformat:%H%n%T%n%P%n%an%n%ae%n%ad%n%cn%n%ce%n%cd%n%B"
 
 
 def entry(mode: str, oid: str) -> Entry | None:
-    return Entry(mode, oid) if int(mode) else None
+    return None if mode == "000000" else Entry(mode, oid)
 
 
 def _change(header: bytes, fields: Iterator[bytes]) -> Change:

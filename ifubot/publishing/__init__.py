@@ -10,8 +10,8 @@ from ifubot.errors import NeedsPersonError
 from ifubot.git.remotes import fetch
 from ifubot.github.client import GitHub
 from ifubot.github.values import PullRequest
-from ifubot.merging import Plan
 from ifubot.model import MergeResult
+from ifubot.plan import Plan
 from ifubot.publishing import pull_request
 from ifubot.publishing.preflight import check_target, repository_name
 from ifubot.publishing.pushing import holds_work_of, merge_and_push

@@ -9,9 +9,9 @@ from ifubot.git import Repository
 from ifubot.git.remotes import PushRefusedError, Update, fetch, push, remote_refs
 from ifubot.git.settings import is_cache
 from ifubot.github.values import RepositoryFacts
-from ifubot.merging import Plan
 from ifubot.model import MergeResult
 from ifubot.pipeline import integrate
+from ifubot.plan import Plan
 from ifubot.publishing.preflight import WORKFLOW_REMEDY, check_workflows
 from ifubot.trailers import read_trailers
 from ifubot.updating import update

@@ -104,7 +104,7 @@ def _commits(commits: Iterable[Commit]) -> list[Data]:
 
 
 def _entry(entry: Entry | None) -> Data | None:
-    return dict(vars(entry)) if entry else None
+    return {"mode": entry.mode, "oid": entry.oid} if entry else None
 
 
 def _text(content: bytes) -> str:

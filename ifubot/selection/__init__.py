@@ -10,7 +10,7 @@ from ifubot.conflicts.sides import Sides
 from ifubot.errors import InputError
 from ifubot.git.locations import remote_url
 from ifubot.git.remotes import open_repository
-from ifubot.merging import Plan
+from ifubot.plan import Plan
 from ifubot.policy import Policy
 from ifubot.selection.dates import commit_on, parse_date, today
 from ifubot.selection.fork import choose_fork

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ifubot.git.locations import web_url
-from ifubot.merging import Plan
 from ifubot.model import SIDES, Side
+from ifubot.plan import Plan
 
 
 @dataclass(frozen=True)

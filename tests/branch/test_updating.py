@@ -2,7 +2,7 @@
 
 from ifubot.conflicts.sides import Sides
 from ifubot.git import Repository
-from ifubot.merging import Plan
+from ifubot.plan import Plan
 from ifubot.policy import load_policy
 from ifubot.updating import update
 from tests.branch.ifu import BRANCH, text

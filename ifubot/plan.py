@@ -1,0 +1,19 @@
+"""What is to be merged, and under which policy."""
+
+from dataclasses import dataclass
+
+from ifubot.conflicts.sides import Sides
+from ifubot.policy import Policy
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The inputs of one IFU."""
+
+    sides: Sides
+    policy: Policy
+    target: str  # the fork's branch
+    branch: str
+    rocm: str | None = None  # --rocm, else the policy's target
+    picks: tuple[str, ...] = ()
+    reverts: tuple[str, ...] = ()
