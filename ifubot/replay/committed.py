@@ -1,8 +1,8 @@
 """What people committed for each conflict of a past merge. What ifubot wrote there is left out."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from ifubot.branch.hunks import CurrentFile
 from ifubot.branch.records import read_records
@@ -22,6 +22,7 @@ class Version:
     commit: str
     entries: Mapping[str, Entry | None]
     text: bytes | None  # of the conflicted path, if that is a readable file
+    marked: bool  # it has conflict markers that neither side had
 
 
 @dataclass(frozen=True)
@@ -60,57 +61,54 @@ def read_committed(repo: Repository, past: Past, conflicts: Sequence[Conflict]) 
     """By path. A conflict that no person is known to have settled has no entry."""
     branch = past.branch
     at_merge = _versions(repo, branch.merge.id, conflicts)
-    sides = repo.blobs(entry.oid for c in conflicts for entry in (c.fork, c.upstream) if entry and entry.is_file)
-
-    def is_marked(conflict: Conflict, text: bytes | None) -> bool:
-        own = (sides.get(entry.oid, b"") for entry in (conflict.fork, conflict.upstream) if entry)
-        found = set(MARKER.findall(text or b""))
-        return bool(found and found.difference(*map(MARKER.findall, own)))
-
-    marked = {c.path: c for c in conflicts if is_marked(c, at_merge[c.path].text)}
-    by_bot = bool(branch.recorded("Merge"))
-    settled_in = {c.path: branch.merge.id for c in conflicts}
-    if by_bot:
-        unsettled, decided = set(branch.recorded("Unsettled")), read_records(repo, branch).decided
-        settled_in = {path: commit.id for path, commit in decided.items() if past.reviewed or path in unsettled}
-    elif marked and past.reviewed:  # committed as git left it, so a conflict without markers was not decided yet either
-        settled_in = dict.fromkeys(settled_in, branch.head)
-
-    held = repo.objects_at([commit.id for commit in branch.later], marked)
-    texts = repo.blobs(held.values())
-    for path in marked.keys() & settled_in.keys():
-        steps = ((commit.id, texts.get(held.get((commit.id, path), ""))) for commit in branch.later)
-        settled_in[path] = next((id for id, text in steps if not is_marked(marked[path], text)), branch.merge.id)
-
-    settled = [conflict for conflict in conflicts if conflict.path in settled_in]
-    read = {branch.merge.id: at_merge}
-    if past.reviewed and branch.later:
-        read[branch.head] = _versions(repo, branch.head, settled)
-    for commit in {settled_in[conflict.path] for conflict in settled} - read.keys():
-        read[commit] = _versions(repo, commit, [c for c in settled if settled_in[c.path] == commit])
-
+    marked = [conflict for conflict in conflicts if at_merge[conflict.path].marked]
+    first = _first_settled(repo, past, conflicts, marked)
+    landed = _versions(repo, branch.head, conflicts) if past.reviewed and branch.later else {}
     found = {}
-    for conflict in settled:
+    for conflict in (conflict for conflict in conflicts if conflict.path in first):
         path = conflict.path
-        first = read[settled_in[path]][path]
-        last = read[branch.head][path] if past.reviewed else first
-        versions = [first] if last.entries == first.entries else [first, last]
-        committed = Committed([version for version in versions if not is_marked(conflict, version.text)])
-        if committed.versions and by_bot:
-            committed = replace(committed, bots_text=at_merge[path].text)
-            if conflict.hunks and len(committed.bots_hunks(conflict.parts)) == len(conflict.hunks):
-                continue
-        if committed.versions:
+        own = at_merge[path] if first[path] == branch.merge.id else _versions(repo, first[path], [conflict])[path]
+        versions = [own] if landed.get(path, own).entries == own.entries else [own, landed[path]]
+        bots_text = at_merge[path].text if branch.recorded("Merge") else None
+        committed = Committed([version for version in versions if not version.marked], bots_text)
+        if committed.versions and not 0 < len(committed.bots_hunks(conflict.parts)) == len(conflict.hunks):
             found[path] = committed
     return found
 
 
-def _versions(repo: Repository, commit: str, conflicts: Iterable[Conflict]) -> dict[str, Version]:
+def _first_settled(
+    repo: Repository, past: Past, conflicts: Sequence[Conflict], marked: Sequence[Conflict]
+) -> dict[str, str]:
+    """By path, the commit that has people's answer, if any does."""
+    branch = past.branch
+    if branch.recorded("Merge"):
+        unsettled, decided = set(branch.recorded("Unsettled")), read_records(repo, branch).decided
+        first = {path: commit.id for path, commit in decided.items() if past.reviewed or path in unsettled}
+    else:
+        # Committed markers show that the conflicts without markers were not decided yet either.
+        settling = branch.head if marked and past.reviewed else branch.merge.id
+        first = {conflict.path: settling for conflict in conflicts}
+    waiting = {conflict.path: conflict for conflict in marked if conflict.path in first}
+    for commit in branch.later:
+        paths = waiting.keys() if len(commit.parents) > 1 else waiting.keys() & {c.path for c in commit.changes}
+        for path, version in _versions(repo, commit.id, [waiting[path] for path in paths]).items():
+            if not version.marked:
+                first[path] = commit.id
+                del waiting[path]
+    return first
+
+
+def _versions(repo: Repository, commit: str, conflicts: Sequence[Conflict]) -> dict[str, Version]:
     groups = {c.path: {c.path, *(path for edits in c.outcomes.values() for path in edits)} for c in conflicts}
     entries = repo.entries(commit, {path for group in groups.values() for path in group})
-    oids = {path: entry.oid for path, entry in entries.items() if entry.is_file and path in groups}
-    texts = repo.blobs(oids.values())
-    return {
-        path: Version(commit, {member: entries.get(member) for member in group}, texts.get(oids.get(path, "")))
-        for path, group in groups.items()
-    }
+    files = (entry for c in conflicts for entry in (entries.get(c.path), c.fork, c.upstream))
+    blobs = repo.blobs(entry.oid for entry in files if entry and entry.is_file)
+
+    def version(conflict: Conflict) -> Version:
+        held = (entries.get(conflict.path), conflict.fork, conflict.upstream)
+        text, *sides = (blobs.get(entry.oid) if entry else None for entry in held)
+        marks = set(MARKER.findall(text or b""))
+        marked = bool(marks and marks.difference(*(MARKER.findall(side or b"") for side in sides)))
+        return Version(commit, {path: entries.get(path) for path in groups[conflict.path]}, text, marked)
+
+    return {conflict.path: version(conflict) for conflict in conflicts}
