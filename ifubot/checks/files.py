@@ -42,15 +42,18 @@ def _is_new_text(candidate: Candidate) -> bool:
 
 
 def _new_problems(check: Check, candidates: list[Candidate]) -> dict[Candidate, list[Problem]]:
+    """Most faults are upstream's own, so the fork and the base are read only for those that are not."""
     merged = _analyse(check, ((c.path, c.merged) for c in candidates))
     suspects = [c for c in candidates if merged[c.path, c.merged]]
-    parents = _analyse(check, ((c.path, side) for c in suspects for side in (c.fork, c.upstream)))
+    upstreams = _analyse(check, ((c.path, c.upstream) for c in suspects))
+    suspects = [c for c in suspects if _tally(merged[c.path, c.merged]) - _tally(upstreams[c.path, c.upstream])]
+    forks = _analyse(check, ((c.path, c.fork) for c in suspects))
     bases = _analyse(
-        check, ((c.path, c.base) for c in suspects if parents[c.path, c.fork] and parents[c.path, c.upstream])
+        check, ((c.path, c.base) for c in suspects if forks[c.path, c.fork] and upstreams[c.path, c.upstream])
     )
     new = {}
     for c in suspects:
-        fork, upstream = _tally(parents[c.path, c.fork]), _tally(parents[c.path, c.upstream])
+        fork, upstream = _tally(forks[c.path, c.fork]), _tally(upstreams[c.path, c.upstream])
         inherited = fork | upstream | (fork + upstream - _tally(bases.get((c.path, c.base), [])))
         new[c] = _beyond(merged[c.path, c.merged], inherited)
     return new
