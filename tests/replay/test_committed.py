@@ -89,3 +89,13 @@ def test_ifubot_is_no_evidence_for_itself(fork, merge, replay, policy):
         ("overruled.txt", "differ"),
     ]
     assert [(row["cases"], row["agree"]) for row in answer["resolvers"] if row["resolver"] == "rule"] == [(1, 0)]
+
+
+def test_on_ifubots_branch_a_conflict_without_markers_counts_once_a_person_decides(fork, merge, ifubot, verdicts):
+    fork.diverge({"old.txt": "old\n"}, {"old.txt": "changed\n"}, {"old.txt": None})
+    branch = merge().json["branch"]
+    assert verdicts("fork", branch) == []
+    fork.git("config", "user.name", "Fork Developer")
+    fork.git("config", "user.email", "developer@example.com")
+    done = ifubot("resolve", "take", "fork", "old.txt", "--repo", fork.path, "--branch", branch)
+    assert verdicts("fork", branch) == [("old.txt", "agree")], done.err
