@@ -1,0 +1,30 @@
+"""Whether a fork file can follow a directory that upstream moved, with nothing else to mend."""
+
+import os
+import re
+from pathlib import PurePosixPath
+
+from ifubot.conflicts.sides import Sides
+from ifubot.model import Conflict, Entry
+from ifubot.text.diff import lines
+
+
+def moves_freely(sides: Sides, conflict: Conflict) -> bool:
+    """True if no line that the fork wrote names the old directory, and the file does not reach out of it."""
+    old = next((path for path in conflict.outcomes["fork"] if path != conflict.path), None)
+    if conflict.kind != "directory-rename" or not (old and conflict.fork) or conflict.upstream:
+        return False
+    was, now = PurePosixPath(old).parent, PurePosixPath(conflict.path).parent
+    # One component is enough, so that dotted modules and relative paths are found too.
+    names = sorted(set(was.parts) - set(now.parts)) or [was.name]
+    mention = re.compile(rb"\b(?:%s)\b" % b"|".join(re.escape(os.fsencode(name)) for name in names))
+    changes = [change for change in sides.fork_changes.values() if change.new and change.new.is_file]
+    blobs = sides.repo.blobs(e.oid for change in changes for e in (change.old, change.new) if e and e.is_file)
+
+    def text(entry: Entry | None) -> bytes:
+        return blobs.get(entry.oid, b"") if entry else b""
+
+    if not conflict.fork.is_file or (was.parent != now.parent and re.search(rb"\.\.[/\w]", text(conflict.fork))):
+        return False
+    written = (set(lines(text(c.new))) - set(lines(text(c.old))) for c in changes if mention.search(text(c.new)))
+    return not any(mention.search(line) for added in written for line in added)
