@@ -58,13 +58,16 @@ def _draft(case: Case, policy: Policy) -> Draft:
     )
     if keep := policy.kept(case.path):
         return Draft(replace(conflict, decision=Proposal("keep", keep.reason, side="fork", certain=True)), versions)
-    if rule.method in SIDES and (rule.scope == "file" or not conflict.parts):
+    overruled = any(policy.rule(case.path, conflict.kind, hunk) is not rule for hunk in conflict.hunks)
+    # A file past a limit has hunks that cannot be told apart from what merged cleanly.
+    whole = (rule.scope == "file" and not overruled) or not (conflict.parts or conflict.kind in ("content", "add/add"))
+    if rule.method in SIDES and whole:
         side: Side = "fork" if rule.method == "fork" else "upstream"
         return Draft(replace(conflict, decision=Proposal("rule", _why(rule), side=side, certain=True)), versions)
     if not conflict.parts:
         return Draft(_as_a_whole(case, conflict), versions)
     # A rule for single hunks speaks of the hunks as git cut them.
-    if all(policy.rule(case.path, conflict.kind, hunk) is rule for hunk in conflict.hunks):
+    if not overruled:
         conflict = replace(conflict, parts=keyed_parts(case) or conflict.parts)
     try:
         conflict = replace(conflict, suggestions=tuple(command.propose(case)))
