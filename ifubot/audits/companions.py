@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from ifubot.audits.scanning import read_each
 from ifubot.errors import ExternalError
 from ifubot.formats.guards import c
 from ifubot.formats.hipify_shifts import Shift, library
@@ -15,6 +14,7 @@ from ifubot.git import Repository
 from ifubot.git.locations import identity, remote_url
 from ifubot.git.remotes import fetch, open_repository, remote_refs
 from ifubot.git.settings import configured_remotes, is_cache
+from ifubot.git.streaming import read_each
 from ifubot.policy.schema import Companion
 from ifubot.review import Merged
 
@@ -72,7 +72,7 @@ def risks(repo: Repository, commit: str, shifts: Sequence[Shift]) -> list[Risk]:
         by_word.setdefault(max(_WORD.findall(shift.key), key=len, default=""), []).append(shift)
     sources = {path: entry for path, entry in repo.entries(commit).items() if c.FILES.search(path.lower())}
     found = []
-    for path, content in read_each(repo, sources if shifts else {}):
+    for path, content in read_each(repo, sources.items() if shifts else ()):
         if content is None:
             raise ExternalError(f"{path} is too large, or missing from the clone. Use a full clone.")
         if risk := _risk(path, content.decode(errors="replace"), by_word):

@@ -9,6 +9,7 @@ from ifubot.errors import IfubotError, InputError
 from ifubot.model import Change, Finding
 from ifubot.review import Merged, Remarks
 from ifubot.text import markers
+from ifubot.unchecked import or_unchecked
 
 if TYPE_CHECKING:
     from ifubot.formats.hipify_shifts import Shift
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 def review(merged: Merged) -> Remarks:
     changes = merged.plan.sides.upstream_changes.values()
     edited = [change for change in changes if change.old and change.new and change.path.endswith("hip_mappings.py")]
-    return _review_mappings(merged, edited) if edited else ()
+    return or_unchecked("hipify drift", _review_mappings(merged, edited)) if edited else ()
 
 
 def _review_mappings(merged: Merged, changes: Sequence[Change]) -> Remarks:

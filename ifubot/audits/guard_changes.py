@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from itertools import groupby
 
-from ifubot.audits.guard_survey import COLUMNS, Located, row, scan, sources
-from ifubot.formats.guards import Floors, Guard, mentions
+from ifubot.audits.guard_survey import COLUMNS, Located, row, scan
+from ifubot.formats.guards import Floors, Guard, language_of, mentions
 from ifubot.git import Repository
+from ifubot.git.streaming import read_each
 from ifubot.model import Entry, Finding, Table
 from ifubot.review import Merged, Remarks
 from ifubot.text.diff import lines, squeeze
@@ -17,10 +19,8 @@ def compare(merged: Merged) -> Remarks:
     yield from _own_dead_guards(merged, floors)
     renamed = {change.old_path: change.path for change in sides.upstream_changes.values()}
     changes = repo.changes(sides.fork, merged.head)
-    old = _naming_versions(repo, {renamed.get(c.path, c.path): c.old for c in changes if c.old})
-    new = _naming_versions(repo, {change.path: change.new for change in changes})
-    same = {path for path in old.keys() & new.keys() if old[path][1] == new[path][1]}
-    before, after = (scan((path, file[0]) for path, file in side.items() if path not in same) for side in (old, new))
+    old, new = {renamed.get(c.path, c.path): c.old for c in changes if c.old}, {c.path: c.new for c in changes}
+    before, after = _where_tests_differ(repo, old, new)
     removed, added = _without(before, after, _identity), _without(after, before, _identity)
     yield from _still_needed(merged, removed, added, floors)
     rows = [("removed", *row(*guard, floors)) for guard in removed]
@@ -28,10 +28,20 @@ def compare(merged: Merged) -> Remarks:
     yield Table("guards", "Version guards that this IFU changes", ("change", *COLUMNS), rows)
 
 
-def _naming_versions(repo: Repository, entries: Mapping[str, Entry | None]) -> dict[str, tuple[bytes, list[bytes]]]:
-    """The files that name a version, each with its content and those lines."""
-    files = sources(repo, entries)
-    return {path: (content, found) for path, content in files if content and (found := mentions(content))}
+def _where_tests_differ(
+    repo: Repository, old: Mapping[str, Entry | None], new: Mapping[str, Entry | None]
+) -> tuple[list[Located], list[Located]]:
+    """The old and the new guards, of just those files whose lines that name a version have changed."""
+    paths = sorted(filter(language_of, {*old, *new}))
+    # One version is mostly stored as a delta of the other, so git unpacks them fastest side by side.
+    versions = (((path, side), files.get(path)) for path in paths for side, files in enumerate((old, new)))
+    guards: tuple[list[Located], list[Located]] = ([], [])
+    for path, read in groupby(read_each(repo, versions), key=lambda version: version[0][0]):
+        texts = {side: content for (_, side), content in read}
+        if None not in texts.values() and mentions(texts.get(0) or b"") != mentions(texts.get(1) or b""):
+            for side, content in texts.items():
+                guards[side].extend(scan([(path, content)]))
+    return guards
 
 
 def _identity(path: str, guard: Guard) -> Hashable:
@@ -94,11 +104,11 @@ def _went_with_its_code(guard: Guard, old: bytes, new: bytes, floors: Floors) ->
 def _own_dead_guards(merged: Merged, floors: Floors) -> Iterator[Finding]:
     sides = merged.plan.sides
     changes = {(sides.upstream_changes.get(old) or change).path: change for old, change in sides.fork_changes.items()}
-    own = scan(sources(sides.repo, {path: change.new for path, change in changes.items()}))
-    if not (own := [(path, guard) for path, guard in own if guard.is_dead(floors)]):
+    old, new = {path: c.old for path, c in changes.items()}, {path: c.new for path, c in changes.items()}
+    inherited, own = _where_tests_differ(sides.repo, old, new)
+    if not (own := [(path, guard) for path, guard in _without(own, inherited, _identity) if guard.is_dead(floors)]):
         return
     paths = sorted({path for path, _ in own})
-    own = _without(own, scan(sources(sides.repo, {path: changes[path].old for path in paths})), _identity)
     wanted = {_identity(*guard) for guard in own}
     upstream, head = (scan(sides.repo.files(side, paths).items()) for side in (sides.upstream, merged.head))
     for path, guard in _without(head, upstream, _identity):

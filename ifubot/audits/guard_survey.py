@@ -1,11 +1,11 @@
 """The version guards of a tree, each with a floor's verdict."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 
-from ifubot.audits.scanning import read_each
 from ifubot.formats.guards import Floors, Guard, find_guards, language_of
 from ifubot.git import Repository
-from ifubot.model import Entry, Table
+from ifubot.git.streaming import read_each
+from ifubot.model import Table
 
 COLUMNS = ("path", "line", "verdict", "condition", "reduces_to")
 Located = tuple[str, Guard]
@@ -14,7 +14,7 @@ Located = tuple[str, Guard]
 def survey(repo: Repository, commit: str, floors: Floors) -> tuple[Table, Table]:
     """Every guard of a tree, and the files that could not be read."""
     found, unread = [], []
-    for path, content in sources(repo, repo.entries(commit)):
+    for path, content in read_each(repo, (file for file in repo.entries(commit).items() if language_of(file[0]))):
         found += scan([(path, content)])
         unread += [(path,)] if content is None else []
     dead = sum(guard.is_dead(floors) for _, guard in found)
@@ -25,10 +25,6 @@ def survey(repo: Repository, commit: str, floors: Floors) -> tuple[Table, Table]
         Table("guards", "Version guards", COLUMNS, [row(*guard, floors) for guard in found], note),
         Table("not_checked", "Not checked: too large, or missing from the clone", ("path",), unread),
     )
-
-
-def sources(repo: Repository, entries: Mapping[str, Entry | None]) -> Iterator[tuple[str, bytes | None]]:
-    return read_each(repo, {path: entry for path, entry in entries.items() if language_of(path)})
 
 
 def scan(files: Iterable[tuple[str, bytes | None]]) -> list[Located]:

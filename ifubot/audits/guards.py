@@ -1,6 +1,7 @@
 """Version guards in a merge. Without a floor there is nothing to judge them by, and nothing is loaded."""
 
 from ifubot.review import Merged, Remarks
+from ifubot.unchecked import or_unchecked
 
 
 def review(merged: Merged) -> Remarks:
@@ -9,4 +10,4 @@ def review(merged: Merged) -> Remarks:
         return ()
     from ifubot.audits.guard_changes import compare
 
-    return compare(merged)
+    return or_unchecked("version guards", compare(merged))

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 _MAX_BYTES = 1_000_000
 _HEADING = re.compile(rb"^(?:[ \t]*+\w[\w:<>,*& ]{0,200}?[ *&:])?(\w++)(?: ?[(\[{=;]| :|\r?$)", re.MULTILINE)
+_BODY = re.compile(rb"(\)(?: const)?\s{1,2}\{\r?(?:\n[ \t#\r].*+|\n(?=\n))++)(?=\n\})")
+_STATEMENT = re.compile(rb"\n[ \t]++[^#\n].*+")  # directives stay, so that each `#if` keeps its end
 _TYPES = ("class_specifier", "struct_specifier", "union_specifier", "enum_specifier")
 _SCOPES = ("namespace_definition", "linkage_specification", *_TYPES)
 
@@ -28,6 +30,19 @@ def sides_meet(candidate: Candidate) -> bool:
         return True
     headings = set(_HEADING.findall(b"\n".join(candidate.beyond_upstream)))
     return bool(headings) and not headings.isdisjoint(words(b"\n".join(candidate.beyond_fork)))
+
+
+def without_known_bodies(candidate: Candidate) -> Candidate:
+    """Empty, in every version, the functions whose body the merge took whole from a parent. They are most of a file."""
+    known = set(_BODY.findall(candidate.merged)) & {*_BODY.findall(candidate.upstream), *_BODY.findall(candidate.fork)}
+
+    def emptied(text: bytes) -> bytes:
+        parts = _BODY.split(text)
+        parts[1::2] = [_STATEMENT.sub(b"\n", body) if body in known else body for body in parts[1::2]]
+        return b"".join(parts)
+
+    texts = (candidate.merged, candidate.base, candidate.fork, candidate.upstream)
+    return Candidate(candidate.path, *map(emptied, texts))
 
 
 def find(source: Source) -> Iterator[Problem]:

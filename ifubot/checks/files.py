@@ -22,7 +22,10 @@ def check_files(candidates: Sequence[Candidate]) -> list[list[Finding]]:
     sound = list(found)
     for check in CHECKS:
         chosen = [c for c in sound if not check.languages or language_of(c.path) in check.languages]
-        for candidate, problems in _new_problems(check, list(filter(check.is_needed, chosen))).items():
+        narrowed = {candidate: check.narrow(candidate) for candidate in chosen if check.is_needed(candidate)}
+        new = _new_problems(check, list(narrowed.values()))
+        for candidate, part in narrowed.items():
+            problems = new.get(part, [])
             if broken := [problem for problem in problems if problem.kind == "syntax"]:
                 problems = broken[:1]
             known = {(finding.kind, finding.line) for finding in found[candidate]}

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from ifubot.checks.source import Problem, Source
-from ifubot.formats import hipify
 
 
 def find(source: Source) -> Iterator[Problem]:
-    if not hipify.is_mappings(source.path):
+    if not source.path.endswith("hip_mappings.py"):
         return
+    from ifubot.formats import hipify
+
     seen = set()
     for table in hipify.parse(source.content).tables:
         for entry in table.entries:

@@ -12,10 +12,11 @@ from ifubot.checks.python_modules import Modules, Reference, references
 from ifubot.checks.python_moves import Moves
 from ifubot.checks.python_syntax import bindings
 from ifubot.checks.snapshot import Trees
+from ifubot.git.streaming import read_each
 from ifubot.model import SIDES, Finding, Side
 from ifubot.text.diff import words
 
-_FEW = 50  # words that are quicker to search for one by one
+_WORDS_ONLY = re.sub(rb"\W", b" ", bytes(range(256)))  # a table for `translate`, which is far quicker than a search
 _BODY = re.compile(rb"(\n(?:async def|def|class) \w+).*(?:\n(?![A-Za-z_@]).*)*+")
 _IMPORT = re.compile(rb"\n[ \t]*+(?:from \S++ )?import (?:\([^()]*+|(?:.*\\\r?\n)*+.*)")
 _ATTRIBUTE = re.compile(rb"\.(\w+)")
@@ -53,12 +54,14 @@ def _upstreams(trees: Trees) -> Iterator[Importer]:
         return
     renderings = {file.path: file.renderings for file in trees.files}
     changes = {path: change for path, change in trees.differing["fork"].items() if change.new and path.endswith(".py")}
-    blobs = trees.blobs({change.new for change in changes.values()})
-    if len(gone) <= _FEW:
-        changes = {path: c for path, c in changes.items() if any(word in blobs.get(c.new, b"") for word in gone)}
-    blobs |= trees.blobs({change.old for change in changes.values()})
-    for path, change in changes.items():
-        text, before = blobs.get(change.new, b""), blobs.get(change.old, b"")
+    texts = {
+        path: text
+        for path, text in read_each(trees.sides.repo, ((path, change.new) for path, change in changes.items()))
+        if text and not gone.keys().isdisjoint(text.translate(_WORDS_ONLY).split())
+    }
+    earlier = trees.blobs({changes[path].old for path in texts})
+    for path, text in texts.items():
+        before = earlier.get(changes[path].old, b"")
         new_lines = b"\n".join(extra_lines(text, before))
         if not (suspects := gone.keys() & words(new_lines)):
             continue

@@ -29,6 +29,9 @@ class Check(NamedTuple):
     languages: tuple[str, ...]  # empty for every file
     find_all: FindAll
     is_needed: Callable[[Candidate], bool] = lambda candidate: True
+    narrow: Callable[[Candidate], Candidate] = lambda candidate: (
+        candidate
+    )  # to what needs a look; lines keep their numbers
 
 
 def _each(find: Callable[[Source], Iterable[Problem]]) -> FindAll:
@@ -53,5 +56,5 @@ CHECKS = (
     Check(("cmake", "shell"), _each(script_doubles.find)),
     Check(("c++",), _each(cpp_doubles.find_directives)),
     Check(("c++", "braces"), _each(cpp_doubles.find_enums), lambda candidate: b"enum" in candidate.merged),
-    Check(("c++",), _each(cpp_grammar.find), cpp_grammar.sides_meet),
+    Check(("c++",), _each(cpp_grammar.find), cpp_grammar.sides_meet, cpp_grammar.without_known_bodies),
 )

@@ -12,6 +12,7 @@ from ifubot.checks import (
 )
 from ifubot.checks.snapshot import Trees
 from ifubot.review import Merged, Remarks
+from ifubot.unchecked import or_unchecked
 
 CHECKS = (
     contents.review,
@@ -26,6 +27,10 @@ CHECKS = (
 
 
 def review(merged: Merged) -> Remarks:
+    return or_unchecked("the merged files", _findings(merged), blocking=True)
+
+
+def _findings(merged: Merged) -> Remarks:
     trees = Trees(merged)
     found = dict.fromkeys(finding for check in CHECKS for finding in check(trees))
-    return sorted(found, key=lambda finding: (not finding.blocking, finding.path, finding.line))
+    yield from sorted(found, key=lambda finding: (not finding.blocking, finding.path, finding.line))

@@ -1,7 +1,5 @@
 """Find ROCm and HIP version tests in C, C++, CUDA, CMake, shell and Python."""
 
-import re
-
 import re2
 
 from ifubot.formats.guards import c, cmake, python, shell
@@ -10,8 +8,7 @@ from ifubot.formats.guards.guard import Floors, Guard, Language
 __all__ = ["Floors", "Guard", "find_guards", "language_of", "mentions"]
 
 _LANGUAGES = (c.LANGUAGE, cmake.LANGUAGE, python.LANGUAGE, shell.LANGUAGE)
-_LINE = re.compile(rb"rocm_?ver|rocm_int|hip_?ver|version\.hip")
-_SIGN = re2.compile(b"(?i)" + _LINE.pattern)  # over a whole tree, RE2 is many times faster
+_SIGN = re2.compile(rb"(?i)rocm_?ver|rocm_int|hip_?ver|version\.hip")  # many times faster than `re` over a tree
 
 
 def language_of(path: str) -> Language | None:
@@ -21,10 +18,11 @@ def language_of(path: str) -> Language | None:
 
 def mentions(content: bytes) -> list[bytes]:
     """The lines that name a version, each with the next: while these stay the same, so do a file's tests."""
-    if not _SIGN.search(content):
-        return []
-    rows = content.split(b"\n")
-    return [b"".join(rows[at : at + 2]) for at, row in enumerate(content.lower().split(b"\n")) if _LINE.search(row)]
+    found, end = [], 0
+    while sign := _SIGN.search(content, end):
+        end = content.find(b"\n", sign.end()) + 1 or len(content)
+        found.append(content[content.rfind(b"\n", 0, sign.start()) + 1 : content.find(b"\n", end) + 1 or None])
+    return found
 
 
 def find_guards(path: str, content: bytes) -> list[Guard]:
