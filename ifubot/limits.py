@@ -1,6 +1,7 @@
 """Sizes past which ifubot leaves a file to a person or refuses an input. All lie well above PyTorch's."""
 
 MAX_FILE_BYTES = 8_000_000
+MAX_MARKED_BYTES = 500_000_000  # a larger file keeps the wide markers that git wrote
 MAX_LINE_BYTES = 200_000
 MAX_HUNKS = 2_000
 MAX_FILE_VERSIONS = 400  # read per conflicted file and side, newest first

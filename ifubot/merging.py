@@ -1,12 +1,13 @@
 """Make the merge commit: merge in memory, settle conflicts, hold back kept paths."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from pathlib import PurePosixPath
 
 from ifubot.conflicts.gathering import gather_cases
 from ifubot.conflicts.reading import read_conflicts
 from ifubot.conflicts.sides import Sides
 from ifubot.git.merge_tree import merge_tree
-from ifubot.model import Change, Conflict, Edits, Entry, File, Hunk, Merge, Proposal
+from ifubot.model import Change, Conflict, Edits, Entry, File, Hunk, Merge, Proposal, own_path
 from ifubot.plan import Plan
 from ifubot.resolvers.engine import settle
 from ifubot.text import markers
@@ -19,15 +20,33 @@ def merge_sides(plan: Plan, start: str) -> Merge:
     raw = merge_tree(repo, start, sides.upstream, sides.base if len(sides.bases) == 1 else None)
     found = read_conflicts(repo, raw, {"fork": start, "upstream": sides.upstream})
     conflicts = settle(gather_cases(sides, plan.policy, found), plan.policy)
-    withheld = {
-        change: keep.reason for change in repo.changes(start, raw.tree) if (keep := plan.policy.kept(change.path))
-    }
+    withheld = _withheld(plan, start, raw.tree, conflicts)
     kept = {change.path: change.old for change in withheld}
     decided, suggested = ({**_edits(conflicts, accept), **kept} for accept in (False, True))
     tree = repo.edit_tree(raw.tree, decided)
     suggested_tree = tree if suggested == decided else repo.edit_tree(raw.tree, suggested)
     commit = repo.commit_tree(tree, [sides.fork, sides.upstream], _message(plan, conflicts, len(withheld)))
     return Merge(commit, tree, suggested_tree, tuple(conflicts), _as_upstream_has(sides, withheld))
+
+
+def _withheld(plan: Plan, start: str, tree: str, conflicts: Sequence[Conflict]) -> dict[Change, str]:
+    """The changes to kept paths, and those that would lose a file once these are undone."""
+    changes = {change.path: change for change in plan.sides.repo.changes(start, tree)}
+    for conflict in conflicts:
+        if (path := own_path(conflict.path)) != conflict.path:
+            changes.pop(conflict.path)  # the decision removes what git put aside
+        if conflict.upstream != conflict.fork and (conflict.merged == conflict.fork or path != conflict.path):
+            changes.setdefault(path, Change(path, conflict.fork, conflict.upstream, path))  # git left the fork's there
+    withheld = {change: keep.reason for path, change in changes.items() if (keep := plan.policy.kept(path))}
+    for change in [change for change in withheld if not change.new]:
+        for folder in map(str, PurePosixPath(change.path).parents):
+            if folder in changes:
+                withheld.setdefault(changes[folder], f"It would replace the directory of the kept {change.path}.")
+    if added := {change.path for change in withheld if not change.old}:
+        for move in plan.sides.upstream_changes.values():
+            if move.path in added and (old := changes.get(move.old_path)) and not old.new:
+                withheld.setdefault(old, f"Upstream moved it to {move.path}, which is kept.")
+    return withheld
 
 
 def _as_upstream_has(sides: Sides, withheld: dict[Change, str]) -> dict[Change, str]:
@@ -48,8 +67,8 @@ def hunk_edits(conflict: Conflict, choose: Callable[[Hunk], bytes | None]) -> Ed
     return {conflict.path: File(markers.render(conflict.parts, choose), conflict.merged.mode)}
 
 
-def _edits(conflicts: Iterable[Conflict], accept: bool) -> Edits:
-    edits: dict[str, Entry | File | None] = {}
+def _edits(conflicts: Sequence[Conflict], accept: bool) -> Edits:
+    edits: dict[str, Entry | File | None] = {path: edit for c in conflicts for path, edit in c.leftover.items()}
     for conflict in conflicts:
         if whole := conflict.decision or (accept and next(iter(conflict.suggestions), None)):
             edits |= whole_file_edits(conflict, whole)

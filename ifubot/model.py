@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -30,6 +31,11 @@ Kind = Literal[
 PatchStatus = Literal[
     "applied", "applied-3way", "already-present", "out-of-range", "retired", "target-missing", "failed"
 ]
+
+
+def own_path(path: str) -> str:
+    """Where a file belongs that git put aside, for want of room, as PATH~COMMIT."""
+    return re.sub(r"~[0-9a-f]{40,64}(_\d+)?\Z", "", path)
 
 
 class Entry(Struct, frozen=True, gc=False):
@@ -132,6 +138,7 @@ class Conflict:
     merged: Entry | None  # what git left at the path, with the mode that a resolution keeps
     outcomes: Mapping[Side, Edits]  # what taking a side wholesale does; a rename spans several paths
     parts: Parts = ()  # empty where there are no markers, or the file is past a limit
+    leftover: Edits = field(default_factory=dict)  # to git's result, where there are no parts and no decision
     category: str = "source"  # the class, in policies and reports
     rule: str = ""
     reviewers: tuple[str, ...] = ()

@@ -8,6 +8,7 @@ from ifubot.errors import InputError
 
 FORMAT = "1"
 _TRAILER = re.compile(r"^Ifubot-([A-Za-z-]+): (.*?)\r?$", re.MULTILINE)
+_BLANK_LINE = re.compile(r"\n[ \t\r]*(?=\n)")
 _PLAIN = re.compile(r"[\w./+=~-]+( [\w./+=~-]+)*", re.ASCII)
 
 
@@ -23,7 +24,7 @@ def with_trailers(message: str, trailers: Iterable[tuple[str, str]]) -> str:
 
 def read_trailers(message: str, key: str) -> list[str]:
     """The values of one key, from the last paragraph alone, so that quoted text can supply none."""
-    found = _TRAILER.findall(message.rstrip().rpartition("\n\n")[2])
+    found = _TRAILER.findall(_BLANK_LINE.split(message.rstrip())[-1])
     if any(name == "Format" and value != FORMAT for name, value in found):
         raise InputError("A commit on this branch was made by a newer ifubot. Upgrade ifubot to read it.")
     return [_unquote(value) for name, value in found if name == key]

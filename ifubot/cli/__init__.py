@@ -1,9 +1,13 @@
 """The command line. A command's module, and so its libraries, load only when it runs."""
 
+import errno
 import gc
 import importlib
+import os
+import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 import click
 
@@ -38,6 +42,12 @@ class _Commands(click.Group):
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
         return command
 
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # click would exit 1, which means that a person is needed
+            return 128 + signal.SIGPIPE
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl([(name, summary) for name, summary in COMMANDS.items() if summary])
@@ -52,25 +62,46 @@ def ifubot() -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, which returns its exit status, and turn every failure into one message."""
     gc.set_threshold(100_000)  # a run makes few cycles, and looking for them took a tenth of its time
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by the caller
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+    earlier = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # so scratch files go
     try:
         return int(ifubot.main(arguments, "ifubot", standalone_mode=False) or 0)
     except click.ClickException as error:
-        error.show()
+        with suppress(OSError):
+            error.show()
         return 2
-    except click.Abort:
-        return 130
+    except (click.Abort, KeyboardInterrupt):
+        return 128 + signal.SIGINT
     except IfubotError as error:
         return _complain(str(error), error.exit_status)
     except OSError as error:
-        return _complain(str(error), ExternalError.exit_status)
+        remedy = " Make room and run again." * (error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG))
+        return _complain(f"{error}.{remedy}", ExternalError.exit_status)
+    except MemoryError:
+        return _complain("out of memory. Run again with more.", ExternalError.exit_status)
     except Exception:
         import traceback
 
         return _complain(f"this is a bug in ifubot; please report it.\n{traceback.format_exc()}", 4)
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+        _drop_unwritable_output()
 
 
 def _complain(message: str, status: int) -> int:
     from ifubot.text.safety import for_terminal
 
-    print(f"ifubot: {for_terminal(message)}", file=sys.stderr)
+    with suppress(OSError):
+        print(f"ifubot: {for_terminal(message)}", file=sys.stderr)
     return status
+
+
+def _drop_unwritable_output() -> None:
+    """Python would try it again on the way out, print the error and change the exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

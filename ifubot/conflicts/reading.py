@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 
+from ifubot.conflicts.leftovers import without_wide_markers
 from ifubot.git import Repository
 from ifubot.git.merge_tree import Notice, RawMerge
 from ifubot.git.repository import MARKER_SIZE
 from ifubot.limits import MAX_FILE_BYTES, MAX_HUNKS, MAX_LINE_BYTES
-from ifubot.model import Conflict, Edits, Entry, Hunk, Kind, Parts, Side
+from ifubot.model import Conflict, Edits, Entry, Hunk, Kind, Parts, Side, own_path
 from ifubot.text import markers
 
+_Stages = Mapping[str, Mapping[int, Entry]]
 _STAGE: dict[Side, int] = {"fork": 2, "upstream": 3}
 _KIND_OF_NOTICE: dict[str, Kind] = {  # the first that a path has decides
     "file/directory": "file/directory",
@@ -21,11 +23,14 @@ _KIND_OF_NOTICE: dict[str, Kind] = {  # the first that a path has decides
     "submodule": "submodule",
     "binary": "binary",
 }
+_UNMARKED = ("deleted-by-fork", "deleted-by-upstream", "symlink", "binary", "submodule")
 _DETAIL: dict[Kind, str] = {
     "content": "Both sides changed the same lines.",
     "add/add": "Both sides added this file.",
     "deleted-by-fork": "The fork deleted this file and upstream changed or moved it.",
     "deleted-by-upstream": "Upstream deleted this file and the fork changed or moved it.",
+    "file/directory": "One side has a file here and the other a directory.",
+    "mode": "The sides disagree on this file's mode or type.",
     "symlink": "Both sides changed where this link points.",
     "binary": "Both sides changed this binary file.",
     "submodule": "Both sides moved this submodule.",
@@ -40,8 +45,8 @@ def read_conflicts(repo: Repository, raw: RawMerge, labels: Mapping[Side, str]) 
             notices[path].append(notice)
     paths = sorted({*raw.stages, *notices})
     merged = repo.entries(raw.tree, paths)
-    conflicts = [_conflict(path, raw, notices[path], merged.get(path), labels) for path in paths]
-    return [_with_parts(repo, conflict) for conflict in conflicts]
+    read = (_with_parts(repo, _conflict(path, raw.stages, notices[path], merged.get(path), labels)) for path in paths)
+    return [c if c.parts or c.kind in _UNMARKED else without_wide_markers(repo, c) for c in read]
 
 
 def _kind(stages: Mapping[int, Entry], notices: list[Notice]) -> Kind:
@@ -59,35 +64,36 @@ def _kind(stages: Mapping[int, Entry], notices: list[Notice]) -> Kind:
         return "symlink"
     if 1 in stages:
         return "content"
-    return "add/add" if stages[2].mode == stages[3].mode or stages[2].oid != stages[3].oid else "mode"
+    return "add/add" if stages[2].mode == stages[3].mode else "mode"
 
 
 def _conflict(
-    path: str, raw: RawMerge, notices: list[Notice], merged: Entry | None, labels: Mapping[Side, str]
+    path: str, staged: _Stages, notices: list[Notice], merged: Entry | None, labels: Mapping[Side, str]
 ) -> Conflict:
-    stages = raw.stages.get(path, {})
+    stages = staged.get(path, {})
     kind = _kind(stages, notices)
     detail = _DETAIL.get(kind) or " ".join(notice.message.partition("): ")[2] or notice.message for notice in notices)
     for side, label in labels.items():
         detail = detail.replace(f" {label}", f" {side}")
-    outcomes = {side: _outcome(side, path, kind, raw, notices, labels) for side in labels}
+    if (own := own_path(path)) != path:
+        detail += f" Git put this file aside from {own}."
+    outcomes = {side: _outcome(side, path, kind, staged, notices, labels[side]) for side in labels}
     return Conflict(path, kind, detail, stages.get(1), stages.get(2), stages.get(3), merged, outcomes)
 
 
-def _outcome(
-    side: Side, path: str, kind: Kind, raw: RawMerge, notices: list[Notice], labels: Mapping[Side, str]
-) -> Edits:
+def _outcome(side: Side, path: str, kind: Kind, staged: _Stages, notices: list[Notice], label: str) -> Edits:
     """The edits to git's result that leave every path of this conflict as one side would have it."""
-    stages = raw.stages.get(path, {})
+    stages = staged.get(path, {})
     if kind == "directory-rename" and len(stages) == 1:
         # Git has moved the file already. The side that added it would leave it where it was.
         old = next((other for other in notices[0].paths if other != path), path)
         return {path: None, old: stages[_STAGE[side]]} if _STAGE[side] in stages else {}
-    group = sorted({other for notice in notices for other in (path, *notice.paths) if other in raw.stages})
+    group = sorted({other for notice in notices for other in (path, *notice.paths) if other in staged})
     edits: dict[str, Entry | None] = dict.fromkeys(group)
     for member in group:
-        if entry := raw.stages[member].get(_STAGE[side]):
-            edits[member.removesuffix(f"~{labels['fork']}").removesuffix(f"~{labels['upstream']}")] = entry
+        has_directory = kind == "file/directory" and f"~{label}" not in member
+        if (entry := staged[member].get(_STAGE[side])) and not has_directory:
+            edits[own_path(member)] = entry
     return edits
 
 
@@ -99,9 +105,14 @@ def _with_parts(repo: Repository, conflict: Conflict) -> Conflict:
     if any(entry and entry.is_file and entry.oid not in blobs for entry in entries):
         return replace(conflict, note=f"Not analysed: the file is larger than {MAX_FILE_BYTES:,} bytes.")
     merged, base, fork, upstream = (blobs.get(entry.oid, b"") if entry else b"" for entry in entries)
+    if markers.size_in(fork + b"\n" + upstream, MARKER_SIZE + 1) and markers.size_in(merged, MARKER_SIZE):
+        return replace(conflict, kind="rename", detail="A file that both sides changed moved onto another file.")
     if max(map(len, merged.split(b"\n"))) > MAX_LINE_BYTES:
         return replace(conflict, note=f"Not analysed: a line is longer than {MAX_LINE_BYTES:,} bytes.")
-    conflict = replace(conflict, parts=_true_endings(markers.parse(merged, MARKER_SIZE), base, fork, upstream))
+    parts = markers.parse(merged, MARKER_SIZE, lambda hunk: hunk.base in base and hunk.upstream in upstream)
+    conflict = replace(conflict, parts=_true_endings(parts, base, fork, upstream))
+    if markers.size_in(base, MARKER_SIZE + 1):  # several merge bases, which clash among themselves
+        conflict = conflict.with_hunks(replace(h, base=markers.narrowed(h.base, MARKER_SIZE)) for h in conflict.hunks)
     if len(conflict.hunks) > MAX_HUNKS:
         return replace(conflict, parts=(), note=f"Not analysed: the file has more than {MAX_HUNKS:,} hunks.")
     if not conflict.hunks:  # the text merged; what clashes is the mode or the place

@@ -13,7 +13,7 @@ import re2
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from ifubot.limits import MAX_PATTERN_LENGTH
-from ifubot.model import Hunk, Kind
+from ifubot.model import Hunk, Kind, own_path
 from ifubot.policy.schema import Document, Keep, Rule
 
 _OWN_FILES = Keep(paths=("/.ifubot",), reason="The fork's policy and patches are never taken from upstream.")
@@ -104,10 +104,12 @@ class Policy:
         return tuple(keeps)
 
     def kept(self, path: str) -> Keep | None:
+        path = own_path(path)
         return next((keep for keep in self.keeps if compile_globs(keep.paths)(path)), None)
 
     def rule(self, path: str, kind: Kind = "content", hunk: Hunk | None = None) -> Rule:
         """The first rule that matches. One with a `hunk` pattern matches only a hunk that has it on either side."""
+        path = own_path(path)
         for rule in self.settings.rules:
             if (rule.kinds and kind not in rule.kinds) or not compile_globs(rule.paths)(path):
                 continue

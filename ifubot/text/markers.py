@@ -9,23 +9,56 @@ from ifubot.text.diff import newline
 # Opening and closing markers only: a row of `=` is as often an underline.
 MARKER = re.compile(rb"^(?:<{7,}|>{7,})(?: .*)?\r?$", re.MULTILINE)
 
+_MOST_READINGS = 50
+_LABELS = {b"<": b" fork", b"|": b" base", b"=": b"", b">": b" upstream"}
 
-def parse(text: bytes, size: int = 7) -> Parts:
-    """Cut a file at diff3 markers of exactly this size. Markers that do not form a whole hunk stay text."""
-    marker = re.compile(rb"^(<{%d}|\|{%d}|={%d}|>{%d})(?: .*)?\r?(?:\n|\Z)" % ((size,) * 4), re.MULTILINE)
+
+def parse(text: bytes, size: int = 7, fits: Callable[[Hunk], bool] = lambda hunk: True) -> Parts:
+    """Cut a file at diff3 markers of exactly this size. Markers that do not form a whole hunk stay text.
+
+    Where a hunk has an underline as wide as its `=` marker, the first reading that `fits` is taken.
+    """
+    marker = re.compile(rb"^(?:(<{%d}|\|{%d}|>{%d}) .*|={%d}\r?)(?:\n|\Z)" % ((size,) * 4), re.MULTILINE)
     parts: list[bytes | Hunk] = []
     run: list[re.Match[bytes]] = []
     at = 0
     for found in marker.finditer(text):
-        if found[1][0] == ord("<"):
+        sign = found[0][:1]
+        if sign == b"<":
             run = [found]
-        elif run and found[1][0] == b"<|=>"[len(run)]:
+        elif (sign == b"|" and len(run) == 1) or (sign == b"=" and 1 < len(run) < _MOST_READINGS):
             run.append(found)
-        if len(run) == 4:
-            fork, base, upstream = (text[run[i].end() : run[i + 1].start()] for i in range(3))
-            parts += [text[at : run[0].start()], Hunk(base, fork, upstream)]
+        elif sign == b">" and len(run) > 2:
+            fork, start, end = text[run[0].end() : run[1].start()], run[1].end(), found.start()
+            readings = [Hunk(text[start : rule.start()], fork, text[rule.end() : end]) for rule in run[2:]]
+            parts += [text[at : run[0].start()], next(filter(fits, readings[:-1]), readings[-1])]
             at, run = found.end(), []
     return tuple(part for part in (*parts, text[at:]) if part)
+
+
+def size_in(text: bytes, least: int) -> int | None:
+    """The size of the outermost markers that are at least this wide. Git widens those of an inner merge."""
+    openings = re.findall(rb"\n(<{%d,}+) " % least, b"\n" + text)
+    return min(map(len, openings), default=None)
+
+
+def narrowed(text: bytes, size: int) -> bytes:
+    """Markers of this size as a person expects them, and those nested in them a little wider."""
+    awaited: set[int] = set()  # the sizes whose `=` marker comes next
+
+    def narrow(found: re.Match[bytes]) -> bytes:
+        sign, width = found[1][:1], len(found[1])
+        if sign == b"=" and width not in awaited:
+            return found[0]  # an underline
+        (awaited.add if sign == b"|" else awaited.discard)(width)
+        return sign * (width - size + 7) + _LABELS[sign]
+
+    marker = rb"^((?:<{%d,}+|\|{%d,}+|>{%d,}+)(?= )|={%d,}+(?=\r?$))[^\r\n]*" % ((size,) * 4)
+    return re.sub(marker, narrow, text, flags=re.MULTILINE)
+
+
+def taking(text: bytes, size: int, side: Side) -> bytes:
+    return render(parse(text, size), lambda hunk: hunk.side(side))
 
 
 def marked(hunk: Hunk, ending: bytes = b"\n") -> bytes:

@@ -4,8 +4,8 @@ import os
 import re
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_WORKFLOW_COMMAND = re.compile(r"^(\s*:)(?=:)|(#)(?=#\[)", re.MULTILINE)
-_URL_CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
+_WORKFLOW_COMMAND = re.compile(r"^([^\S\n]*:)(?=:)|(#)(?=#\[)", re.MULTILINE)
+_URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s]+@")
 TOKEN_VARIABLES = ("GITHUB_TOKEN", "GH_TOKEN")
 ZERO_WIDTH_SPACE = "\u200b"
 
@@ -17,7 +17,7 @@ def printable(text: str) -> str:
 
 def for_terminal(text: str) -> str:
     """Printable, with no secret in it and nothing that Actions would take for a command."""
-    for token in filter(None, map(os.environ.get, TOKEN_VARIABLES)):
+    for token in filter(None, (os.environ.get(name, "").strip() for name in TOKEN_VARIABLES)):
         text = text.replace(token, "***")
     text = printable(_URL_CREDENTIALS.sub("***@", text))
     return _WORKFLOW_COMMAND.sub(lambda found: found[0] + ZERO_WIDTH_SPACE, text)
