@@ -61,6 +61,12 @@ class Tracked:
         return [markers.render(parts, markers.as_side(side)) for side in SIDES if parts]
 
 
+def _spanning(conflicts: Mapping[str, Conflict], path: str) -> Conflict | None:
+    while path and path not in conflicts:
+        path = path.rpartition("/")[0]
+    return conflicts.get(path)
+
+
 class Trees:
     def __init__(self, merged: Merged) -> None:
         self.merged, self.sides = merged, merged.plan.sides
@@ -90,6 +96,8 @@ class Trees:
         waiting = {path for path, conflict in conflicts.items() if conflict.status != "resolved"}
         if waiting and self.merged.head != self.merged.merge.commit:
             waiting -= {change.path for change in self._repo.changes(self.merged.merge.commit, self.merged.head)}
+        # A conflict without hunks also decides a moved file's old path, and a directory that is in a file's way.
+        spanned = {p: c for c in conflicts.values() if not c.parts for edits in c.outcomes.values() for p in edits}
         followed = sorted(self._follow(conflicts), key=lambda file: file[:2])
         wanted = [v for path, _, v in followed if v.head != v.fork or path.endswith(".py") or v.upstream != v.base]
         blobs = self.blobs({entry for versions in wanted for entry in versions})
@@ -99,7 +107,7 @@ class Trees:
                 origin,
                 versions,
                 Candidate(path, *(blobs[entry] for entry in versions)) if blobs.keys() >= set(versions) else None,
-                conflicts.get(path) or conflicts.get(origin),
+                conflicts.get(path) or conflicts.get(origin) or _spanning(spanned, path),
                 path in waiting,
             )
             for path, origin, versions in followed
