@@ -5,6 +5,7 @@ MAX_MARKED_BYTES = 500_000_000  # a larger file keeps the wide markers that git 
 MAX_LINE_BYTES = 200_000
 MAX_HUNKS = 2_000
 MAX_FILE_VERSIONS = 400  # read per conflicted file and side, newest first
+MAX_HISTORY_BYTES = 100_000_000  # of those versions together
 MAX_POLICY_BYTES = 1_000_000
 MAX_POLICY_VALUES = 20_000  # with aliases expanded
 MAX_PATTERN_LENGTH = 1_000  # of a path pattern or a regular expression

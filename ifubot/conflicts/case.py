@@ -77,6 +77,7 @@ class Case:
     memory: Mapping[HunkText, Remembered] = field(default_factory=dict)
     descendant: Side | None = None  # for a submodule: the side whose commit contains the other's, if known
     rocm: Rocm = field(default_factory=Rocm)
+    moves_freely: bool = False  # a fork file in a moved directory, whose old place the fork names nowhere
 
     @property
     def path(self) -> str:

@@ -1,14 +1,15 @@
 """Read from git what the resolvers need to know."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ifubot.conflicts.case import Case, Revision
 from ifubot.conflicts.memory import recall
+from ifubot.conflicts.old_paths import moves_freely
 from ifubot.conflicts.precedents import precedents
 from ifubot.conflicts.sides import Sides
 from ifubot.conflicts.submodules import descendant
-from ifubot.limits import MAX_FILE_VERSIONS
+from ifubot.limits import MAX_FILE_VERSIONS, MAX_HISTORY_BYTES
 from ifubot.model import SIDES, Change, Commit, Conflict, Entry, Side
 from ifubot.policy import Policy
 
@@ -22,46 +23,54 @@ def gather_cases(sides: Sides, policy: Policy, conflicts: Sequence[Conflict]) ->
     steps = _steps(sides, conflicts)
     earlier = precedents(sides, [conflict.path for conflict in conflicts])
     memory = recall(sides, conflicts)
-    sides.repo.prefetch(oid for conflict in conflicts for oid in _blobs_of(conflict, steps[conflict.path]))
+    past = (change for by_side in steps.values() for found in by_side.values() for _, change in found)
+    sides.repo.prefetch(_files(entry for change in past for entry in (change.old, change.new)))
     for conflict in conflicts:
-        blobs = sides.repo.blobs(_blobs_of(conflict, steps[conflict.path]))
-
-        def text(entry: Entry | None, blobs: dict[str, bytes] = blobs) -> bytes:
-            return blobs.get(entry.oid, b"") if entry else b""
-
-        history = {
-            side: tuple(_revision(sides, side, commit, text(change.old), text(change.new)) for commit, change in found)
-            for side, found in steps[conflict.path].items()
-        }
+        path, entries = conflict.path, (conflict.base, conflict.fork, conflict.upstream)
+        blobs = sides.repo.blobs(_files(entries))
+        base, fork, upstream = (_text(entry, blobs) for entry in entries)
         newer = None
         if conflict.kind == "submodule" and conflict.fork and conflict.upstream:
-            newer = descendant(sides, policy, conflict.path, conflict.fork.oid, conflict.upstream.oid)
-        versions = (text(conflict.base), text(conflict.fork), text(conflict.upstream))
-        rule = policy.rule(conflict.path, conflict.kind)
+            newer = descendant(sides, policy, path, conflict.fork.oid, conflict.upstream.oid)
         yield Case(
             conflict,
-            rule,
-            *versions,
-            history,
-            earlier[conflict.path],
-            memory[conflict.path],
-            newer,
-            policy.settings.rocm,
+            policy.rule(path, conflict.kind),
+            base,
+            fork,
+            upstream,
+            history={side: tuple(_revisions(sides, side, steps[path][side], dict(blobs))) for side in SIDES},
+            precedents=earlier[path],
+            memory=memory[path],
+            descendant=newer,
+            rocm=policy.settings.rocm,
+            moves_freely=moves_freely(sides, conflict),
         )
 
 
-def _revision(sides: Sides, side: Side, commit: Commit, before: bytes, after: bytes) -> Revision:
+def _files(entries: Iterable[Entry | None]) -> list[str]:
+    return [entry.oid for entry in entries if entry and entry.is_file]
+
+
+def _text(entry: Entry | None, blobs: Mapping[str, bytes]) -> bytes:
+    return blobs.get(entry.oid, b"") if entry else b""
+
+
+def _revisions(
+    sides: Sides, side: Side, steps: list[tuple[Commit, Change]], blobs: dict[str, bytes]
+) -> Iterator[Revision]:
+    """Newest first, as far back as can be read: a version taken for empty would pass for a deletion."""
     landings = sides.landings
-    if side == "upstream":
-        return Revision(commit, before, after, undone=commit.id in landings.undone)
-    ties = tuple(tie for tie in landings.ties(commit) if tie.commit.id not in landings.undone)
-    return Revision(commit, before, after, ties=ties)
-
-
-def _blobs_of(conflict: Conflict, steps: _Steps) -> Iterable[str]:
-    past = (entry for found in steps.values() for _, change in found for entry in (change.old, change.new))
-    entries = (conflict.base, conflict.fork, conflict.upstream, *past)
-    return (entry.oid for entry in entries if entry and entry.is_file)
+    for commit, change in steps:
+        oids = _files((change.old, change.new))
+        blobs |= sides.repo.blobs(oid for oid in oids if oid not in blobs)
+        if any(oid not in blobs for oid in oids) or sum(map(len, blobs.values())) > MAX_HISTORY_BYTES:
+            return
+        before, after = _text(change.old, blobs), _text(change.new, blobs)
+        if side == "upstream":
+            yield Revision(commit, before, after, undone=commit.id in landings.undone)
+        else:
+            ties = tuple(tie for tie in landings.ties(commit) if tie.commit.id not in landings.undone)
+            yield Revision(commit, before, after, ties=ties)
 
 
 def _steps(sides: Sides, conflicts: Sequence[Conflict]) -> dict[str, _Steps]:

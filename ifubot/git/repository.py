@@ -162,12 +162,6 @@ class Repository:
         flags = ("-w", "-t", kind, "--no-filters", "--stdin-paths")
         return self.git.text("hash-object", *flags, stdin=names).split() if paths else []
 
-    def index(self, tree: str) -> Git:
-        """Git with a private index that holds this tree."""
-        indexed = self.git.with_env(GIT_INDEX_FILE=str(self.scratch_path()))
-        indexed.run("read-tree", tree)
-        return indexed
-
     def edit_tree(self, tree: str, edits: Edits) -> str:
         """A tree like this one but for the edits. A file put where a directory is replaces it, and the reverse."""
         if not edits:

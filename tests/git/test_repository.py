@@ -35,7 +35,8 @@ def test_edited_trees_are_those_of_gits_index(fork, seed):
                 if not clashes(path, [other for other in edits if edits[other]]):
                     edits[path] = File(b"new", chance.choice(["100644", "100755", "120000"]))
             records = sorted(f"{edit.mode if edit else 0} {blob}\t{path}\0" for path, edit in edits.items())
-            index = repo.index(tree)
+            index = repo.git.with_env(GIT_INDEX_FILE=str(repo.scratch_path()))
+            index.run("read-tree", tree)
             index.run("update-index", "-z", "--index-info", stdin="".join(records).encode(errors="surrogateescape"))
 
             tree = repo.edit_tree(tree, edits)
