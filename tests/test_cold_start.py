@@ -40,7 +40,7 @@ def populate(server, conflicts):
     fork.commit("develop", {".ifubot/policy.yaml": "upstream: {repo: org/upstream, branch: main}\n"})
     for value in (100, 101):
         fork.commit("develop", {f"m{n}.py": module(n, (5, value)) for n in numbers})
-        upstream.commit("main", {f"m{n}.py": module(n, (5, -value), (30, value)) for n in numbers})
+        upstream.commit("main", {f"m{n}.py": module(n, (5, 2 * value), (30, value)) for n in numbers})
     moved = range(conflicts, 2 * conflicts)
     fork.commit("develop", {f"m{n}.py": module(n, (1, 0)) for n in moved})
     upstream.commit("main", {f"m{n}.py": None for n in moved} | {f"moved{n}.py": module(n, (30, 0)) for n in moved})
