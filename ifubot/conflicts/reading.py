@@ -8,7 +8,7 @@ from ifubot.conflicts.leftovers import without_wide_markers
 from ifubot.git import Repository
 from ifubot.git.merge_tree import Notice, RawMerge
 from ifubot.git.repository import MARKER_SIZE
-from ifubot.limits import MAX_FILE_BYTES, MAX_HUNKS, MAX_LINE_BYTES
+from ifubot.limits import MAX_FILE_BYTES, MAX_HUNKS, MAX_LINE_BYTES, MAX_MARKED_BYTES
 from ifubot.model import Conflict, Edits, Entry, Hunk, Kind, Parts, Side, own_path
 from ifubot.text import markers
 
@@ -100,21 +100,25 @@ def _outcome(side: Side, path: str, kind: Kind, staged: _Stages, notices: list[N
 def _with_parts(repo: Repository, conflict: Conflict) -> Conflict:
     if conflict.kind not in ("content", "add/add") or not conflict.merged:
         return conflict
-    entries = (conflict.merged, conflict.base, conflict.fork, conflict.upstream)
-    blobs = repo.blobs(entry.oid for entry in entries if entry and entry.is_file)
-    if any(entry and entry.is_file and entry.oid not in blobs for entry in entries):
+    entries = (conflict.base, conflict.fork, conflict.upstream)
+    oids = [entry.oid for entry in entries if entry and entry.is_file]
+    blobs = repo.blobs(oids)
+    if not (blobs.keys() >= set(oids) and (found := repo.blobs([conflict.merged.oid], MAX_MARKED_BYTES))):
         return replace(conflict, note=f"Not analysed: the file is larger than {MAX_FILE_BYTES:,} bytes.")
-    merged, base, fork, upstream = (blobs.get(entry.oid, b"") if entry else b"" for entry in entries)
+    merged = found[conflict.merged.oid]
+    base, fork, upstream = (blobs.get(entry.oid, b"") if entry else b"" for entry in entries)
     if markers.size_in(fork + b"\n" + upstream, MARKER_SIZE + 1) and markers.size_in(merged, MARKER_SIZE):
         return replace(conflict, kind="rename", detail="A file that both sides changed moved onto another file.")
     if max(map(len, merged.split(b"\n"))) > MAX_LINE_BYTES:
         return replace(conflict, note=f"Not analysed: a line is longer than {MAX_LINE_BYTES:,} bytes.")
+    if merged.count(b"<" * MARKER_SIZE + b" ") > MAX_HUNKS:
+        return replace(conflict, note=f"Not analysed: the file has more than {MAX_HUNKS:,} hunks.")
+    if len(merged) > MAX_FILE_BYTES:
+        return replace(conflict, note=f"Not analysed: with both sides, it is larger than {MAX_FILE_BYTES:,} bytes.")
     parts = markers.parse(merged, MARKER_SIZE, lambda hunk: hunk.base in base and hunk.upstream in upstream)
     conflict = replace(conflict, parts=_true_endings(parts, base, fork, upstream))
     if markers.size_in(base, MARKER_SIZE + 1):  # several merge bases, which clash among themselves
         conflict = conflict.with_hunks(replace(h, base=markers.narrowed(h.base, MARKER_SIZE)) for h in conflict.hunks)
-    if len(conflict.hunks) > MAX_HUNKS:
-        return replace(conflict, parts=(), note=f"Not analysed: the file has more than {MAX_HUNKS:,} hunks.")
     if not conflict.hunks:  # the text merged; what clashes is the mode or the place
         return replace(conflict, parts=(), kind="mode", detail="The sides disagree on this file's mode or place.")
     return conflict

@@ -26,8 +26,8 @@ def compose(name: str, content: bytes) -> yaml.Node | None:
         line = error.problem_mark.line if error.problem_mark else 0
         problem = ", ".join(filter(None, (error.context, error.problem)))
         hint = next((hint for word, hint in _HINTS.items() if word in problem), "")
-        if b"\t" in b"".join(content.splitlines()[line : line + 1]):
-            hint = "Indent with spaces, not tabs."
+        if any(blank in b"".join(content.splitlines()[line : line + 1]) for blank in (b"\t", "\xa0".encode())):
+            hint = "Use plain spaces, not tabs or no-break spaces."
         raise InputError(f"{name}:{line + 1}: not valid YAML: {problem}. {hint}".rstrip()) from None
     except yaml.reader.ReaderError as error:
         line = content.count(b"\n", 0, error.position)

@@ -86,6 +86,7 @@ def test_a_policy_reads_the_same_however_it_was_saved(content):
         ('fork: {branch: "a\\0"}', 1, "NUL"),
         ("fork: {}\nfork: {}", 2, "given twice"),
         ("fork:\n\tbranch: x", 2, "not tabs"),
+        ("rocm: {}\nfork:\xa0{branch: x, repo: y}", 2, "no-break spaces"),
         ("fork: {}\n---\nfork: {}", 2, "one document"),
         ("fork: {<<: x}", 1, "'<<' takes"),
         ("fork: &a {<<: *a}", 1, "names no value"),
