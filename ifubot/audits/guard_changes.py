@@ -20,7 +20,9 @@ def compare(merged: Merged) -> Remarks:
     renamed = {change.old_path: change.path for change in sides.upstream_changes.values()}
     changes = repo.changes(sides.fork, merged.head)
     old, new = {renamed.get(c.path, c.path): c.old for c in changes if c.old}, {c.path: c.new for c in changes}
-    before, after = _where_tests_differ(repo, old, new)
+    before, after, unread = _where_tests_differ(repo, old, new)
+    for path in unread:
+        yield Finding(path, 0, "unchecked", False, "Version guards were not checked: the file is too large or missing.")
     removed, added = _without(before, after, _identity), _without(after, before, _identity)
     yield from _still_needed(merged, removed, added, floors)
     rows = [("removed", *row(*guard, floors)) for guard in removed]
@@ -30,18 +32,21 @@ def compare(merged: Merged) -> Remarks:
 
 def _where_tests_differ(
     repo: Repository, old: Mapping[str, Entry | None], new: Mapping[str, Entry | None]
-) -> tuple[list[Located], list[Located]]:
-    """The old and the new guards, of just those files whose lines that name a version have changed."""
+) -> tuple[list[Located], list[Located], list[str]]:
+    """The old and new guards of those files whose lines that name a version changed, and the files not read."""
     paths = sorted(filter(language_of, {*old, *new}))
     # One version is mostly stored as a delta of the other, so git unpacks them fastest side by side.
     versions = (((path, side), files.get(path)) for path in paths for side, files in enumerate((old, new)))
     guards: tuple[list[Located], list[Located]] = ([], [])
+    unread = []
     for path, read in groupby(read_each(repo, versions), key=lambda version: version[0][0]):
         texts = {side: content for (_, side), content in read}
-        if None not in texts.values() and mentions(texts.get(0) or b"") != mentions(texts.get(1) or b""):
+        if None in texts.values():
+            unread.append(path)
+        elif mentions(texts.get(0) or b"") != mentions(texts.get(1) or b""):
             for side, content in texts.items():
                 guards[side].extend(scan([(path, content)]))
-    return guards
+    return *guards, unread
 
 
 def _identity(path: str, guard: Guard) -> Hashable:
@@ -105,7 +110,7 @@ def _own_dead_guards(merged: Merged, floors: Floors) -> Iterator[Finding]:
     sides = merged.plan.sides
     changes = {(sides.upstream_changes.get(old) or change).path: change for old, change in sides.fork_changes.items()}
     old, new = {path: c.old for path, c in changes.items()}, {path: c.new for path, c in changes.items()}
-    inherited, own = _where_tests_differ(sides.repo, old, new)
+    inherited, own, _ = _where_tests_differ(sides.repo, old, new)
     if not (own := [(path, guard) for path, guard in _without(own, inherited, _identity) if guard.is_dead(floors)]):
         return
     paths = sorted({path for path, _ in own})

@@ -5,14 +5,20 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from ifubot.carry.ledger import Carriage, judge
 from ifubot.carry.survival import Footprints, of_diff, surviving
 from ifubot.carry.twins import Twins
-from ifubot.carry.undone import reverted_ifus, reverted_upstream_commit, reverts_in_force
+from ifubot.carry.undone import earlier_landings, reverted_ifus, reverted_upstream_commit, reverts_in_force
 from ifubot.conflicts.sides import Sides
+from ifubot.formats.landings import Landings
 from ifubot.git.apply import LineDiff, changed_lines
 from ifubot.model import Change, Commit, Finding, Table
 from ifubot.review import Merged, Remarks
+from ifubot.unchecked import or_unchecked
 
 
 def review(merged: Merged) -> Remarks:
+    return or_unchecked("the fork's own commits", _changes(merged))
+
+
+def _changes(merged: Merged) -> Remarks:
     sides, repo = merged.plan.sides, merged.plan.sides.repo
     if not sides.fork_commits:
         return
@@ -27,8 +33,10 @@ def review(merged: Merged) -> Remarks:
     diffs = changed_lines(repo, sides.base, sides.fork, before) | changed_lines(
         repo, sides.upstream, merged.head, after
     )
-    carriages, had = _affected(sides, before, after, diffs, targets)
-    yield from _kept_landings(sides, carriages)
+    upstream = [*sides.upstream_commits, *(earlier := earlier_landings(sides))]
+    twins = Twins(Footprints(repo), Landings(upstream) if earlier else sides.landings, upstream)
+    carriages, had = _affected(sides, twins, before, after, diffs, targets)
+    yield from _kept_landings(twins.landings, carriages)
     rows = [
         (c.commit.id, c.commit.subject, c.state, had[c.commit.id], c.surviving, c.upstream_id, c.evidence)
         for c in carriages
@@ -53,28 +61,28 @@ def _size(changes: Sequence[Change], diffs: Mapping[Change, LineDiff]) -> tuple[
 
 def _affected(
     sides: Sides,
+    twins: Twins,
     before: Sequence[Change],
     after: Sequence[Change],
     diffs: Mapping[Change, LineDiff],
     reverts: Collection[str],
 ) -> tuple[list[Carriage], dict[str, int]]:
     """The new state of each fork commit that may have one, and how many of its lines survived until now."""
-    prints = Footprints(sides.repo)
+    prints, landings = twins.prints, twins.landings
     was, now = of_diff(prints, before, diffs), of_diff(prints, after, diffs)
     shrunk = {line[0] for line in was.lines - now.lines}
-    undone = [commit for commit in sides.upstream_commits if commit.id in sides.landings.undone]
+    undone = [commit for commit in twins.history if commit.id in landings.undone]
     undone_paths = {_paths(commit) for commit in undone}
     named = {
         commit.id
         for commit in sides.fork_commits
-        if commit.changes and (commit.id in reverts or _paths(commit) in undone_paths or sides.landings.ties(commit))
+        if commit.changes and (commit.id in reverts or _paths(commit) in undone_paths or landings.ties(commit))
     }
     commits = [commit for commit in sides.fork_commits if commit.id in named or _paths(commit) & shrunk]
     prints.load(change for commit in commits for change in commit.changes)
     had, has = (surviving(commits, prints, standing) for standing in (was, now))
     halved = {commit for commit in had if 2 * has[commit].total() < had[commit].total()}
     commits = [commit for commit in commits if commit.id in named or commit.id in halved]
-    twins = Twins(prints, sides.landings, sides.upstream_commits)
     carriages = judge(sides.fork_commits, commits, twins, has) if commits else []
     return carriages, {commit: lines.total() for commit, lines in had.items()}
 
@@ -83,10 +91,10 @@ def _paths(commit: Commit) -> frozenset[str]:
     return frozenset(change.path for change in commit.changes)
 
 
-def _kept_landings(sides: Sides, carriages: Sequence[Carriage]) -> Iterator[Finding]:
+def _kept_landings(landings: Landings, carriages: Sequence[Carriage]) -> Iterator[Finding]:
     for carriage in carriages:
         if carriage.state == "reverted-upstream" and carriage.upstream and carriage.lines:
-            commit, revert = carriage.commit, sides.landings.reverted[carriage.upstream.id]
+            commit, revert = carriage.commit, landings.reverted[carriage.upstream.id]
             message = (
                 f"The fork keeps {commit.id[:12]} ({commit.subject}), which upstream landed as "
                 f"{carriage.upstream.id[:12]} and reverted in {revert.id[:12]}. Revert it too, unless it is needed."

@@ -59,9 +59,13 @@ class Carriage:
         return self.state in ("carried", "overwritten", "reverted-upstream") and not by_bot
 
 
-def ledger(repo: Repository, fork: str, upstream: str, merged: str | None = None) -> list[Carriage]:
+def ledger(repo: Repository, fork: str, upstream: str) -> list[Carriage]:
+    return ledger_of(Sides(repo, fork, upstream))
+
+
+def ledger_of(sides: Sides, merged: str | None = None) -> list[Carriage]:
     """Newest first, without merges. The merged range ends at `merged`, by default the merge base."""
-    sides = Sides(repo, fork, upstream)
+    repo, fork, upstream = sides.repo, sides.fork, sides.upstream
     changes, own = list(sides.fork_changes.values()), {commit.id for commit in sides.fork_commits}
     if not (commits := [commit for commit in sides.fork_commits if len(commit.parents) < 2]):
         return []
@@ -98,8 +102,8 @@ def judge(
             return _tied(commit, own, ties[commit.id], twins.landings, later)
         if _CONFLICT_FIX.search(commit.subject[:200]):
             return Carriage(commit, "conflict-fix", own, "its subject says so")
-        if commit.id in follow_ups:
-            return Carriage(commit, "conflict-fix", own, "on an IFU branch, in files that the fork had changed")
+        if not own and (merge := follow_ups.get(commit.id)) and _mends(twins.prints.repo, merge, commit):
+            return Carriage(commit, "conflict-fix", own, "it follows an IFU's merge, in files that both sides changed")
         if own:
             return Carriage(commit, "carried", own)
         by = undone.get(commit.id)
@@ -133,21 +137,27 @@ def _tied(commit: Commit, lines: Counter[str], tie: Tie, landings: Landings, lat
     return Carriage(commit, "upstream-later" if landing.id in later else "already-upstream", lines, evidence, landing)
 
 
-def _follow_ups(history: Sequence[Commit]) -> set[str]:
-    """Commits between an IFU's merge and its landing that touch only files which the fork had changed before."""
+def _mends(repo: Repository, merge: Commit, commit: Commit) -> bool:
+    """Whether the commit touches only files that the merge took whole from neither side."""
+    paths = [change.path for change in commit.changes]
+    result, *parents = (repo.entries(tree, paths) for tree in (merge.id, *merge.parents))
+    return all(result.get(path) != parent.get(path) for parent in parents for path in paths)
+
+
+def _follow_ups(history: Sequence[Commit]) -> dict[str, Commit]:
+    """The commits between an IFU's merge and its landing, each with that merge."""
     own = {commit.id: commit for commit in history}
     mainline, commit = set(), history[0] if history else None
     while commit:
         mainline.add(commit.id)
         commit = own.get(commit.parents[0]) if commit.parents else None
-    first_change = {change.path: commit.id for commit in history for change in commit.changes}
-    found = set()
+    found = {}
     for landing in (own[each] for each in mainline if len(own[each].parents) == 2):
         run, commit = [], own.get(landing.parents[1])
         while commit and len(commit.parents) == 1 and commit.id not in mainline:
             run.append(commit)
             commit = own.get(commit.parents[0])
         merged = commit.parents if commit and commit.id not in mainline else ()
-        if len(merged) == 2 and merged[0] in mainline and merged[1] not in own:
-            found |= {each.id for each in run if all(first_change[c.path] != each.id for c in each.changes)}
+        if commit and len(merged) == 2 and merged[0] in mainline and merged[1] not in own:
+            found |= {each.id: commit for each in run}
     return found

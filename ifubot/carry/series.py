@@ -1,19 +1,16 @@
 """The policy's patches, and which of them are due."""
 
-import operator
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ifubot.carry.diffs import PatchFile, read_patch
 from ifubot.errors import InputError
-from ifubot.formats.landings import Landings, pull_requests
+from ifubot.formats.landings import Landings, mentioning, pull_requests
+from ifubot.formats.versions import in_range
 from ifubot.git import Repository
 from ifubot.model import Commit, PatchOutcome
 from ifubot.policy import Policy
 from ifubot.policy.schema import Patch
-
-_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq}
 
 
 @dataclass(frozen=True)
@@ -38,25 +35,6 @@ def load_series(policy: Policy) -> list[Carried]:
             raise InputError(f"The policy lists the patch {entry.file} twice. Keep one entry.")
         series[entry.file] = Carried(entry, read_patch(entry.file, policy.read(entry.file)))
     return list(series.values())
-
-
-def rocm_version(text: str) -> str:
-    if version := re.fullmatch(r"(?:rocm[- ]?|v)?([0-9]{1,9}(?:\.[0-9]{1,9}){0,2})", text.strip().lower()):
-        return version[1]
-    raise InputError(f"--rocm '{text}' is not a version. Write it as 6.4 or 7.0.2.")
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(number) for number in version.split(".")]
-
-
-def in_range(version: str, versions: str | None) -> bool:
-    """A bound holds as many digits as it gives, so 6.3.1 is both `==6.3` and `<=6.3`."""
-    have = [*_numbers(version), 0, 0]
-    return all(
-        _COMPARISONS.get(sign, operator.ne)(have[: len(_numbers(bound))], _numbers(bound))
-        for sign, bound in re.findall(r"([<>=!]+)\s*([\d.]+)", versions or "")
-    )
 
 
 def out_of_range(carried: Carried, rocm: str | None) -> PatchOutcome | None:
@@ -91,8 +69,8 @@ def fork_series(
 
 
 def _retirements(repo: Repository, series: Sequence[Carried], upstream: str) -> dict[str, Commit]:
-    numbers = [str(carried.entry.retired_by.pr) for carried in series if carried.entry.retired_by.pr]
-    mentions = repo.log("-E", f"--grep=(#|/pull/)({'|'.join(numbers)})([^0-9]|$)", upstream) if numbers else []
+    numbers = [carried.entry.retired_by.pr for carried in series if carried.entry.retired_by.pr]
+    mentions = repo.log(*mentioning(numbers), upstream) if numbers else []
     landed: dict[str, list[Commit]] = {}
     for carried in series:
         by = carried.entry.retired_by

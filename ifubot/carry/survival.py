@@ -4,11 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, groupby, islice
 from posixpath import basename
 
+from ifubot.checks.candidate import bare_lines, differing_stretch
 from ifubot.git import Repository
 from ifubot.git.apply import LineDiff
+from ifubot.git.streaming import read_each
 from ifubot.model import Change, Commit, Entry
 
 Line = tuple[str, bool, bytes]  # its path, whether it is added, and its text without indentation
@@ -18,7 +20,6 @@ _BINARY = re.compile(r"\.(?:so(?:\.\d+)*|[ao]|co|hsaco|dll|whl|zip|gz|xz|tar|png
 _NAME = re.compile(rb"[A-Za-z_]\w{7,}")
 _LAYOUT = b""  # stands for a change of mode, spacing, order or brackets alone
 _DISTINCTIVE = 20  # a line this long is recognised in another file
-_BLOCK = 1024
 _FEW = 50  # lines, for which searching a file beats splitting it
 _BATCH = 200  # pairs of files in memory at once
 
@@ -43,17 +44,20 @@ class Footprints:
             if _BINARY.search(change.path):
                 self._pairs[change.old, change.new] = _whole(change.new)
         pairs = list(dict.fromkeys((c.old, c.new) for c in ordered if (c.old, c.new) not in self._pairs))
-        oids = [[entry.oid for entry in pair if entry and not entry.is_submodule] for pair in pairs]
-        if len(pairs) > _BATCH:
-            self.repo.prefetch(oid for pair in oids for oid in pair)
-        for at in range(0, len(pairs), _BATCH):
-            blobs = self.repo.blobs(oid for pair in oids[at : at + _BATCH] for oid in pair)
-            for old, new in pairs[at : at + _BATCH]:
-                before, after = (blobs.get(entry.oid) if entry else b"" for entry in (old, new))
-                if before is None or after is None or b"\0" in before[:8000] + after[:8000]:
-                    self._pairs[old, new] = _whole(new)
-                else:
-                    self._pairs[old, new] = _difference(before, after)
+        batches = [pairs[at : at + _BATCH] for at in range(0, len(pairs), _BATCH)]
+        wanted = (
+            ((number, entry), entry)
+            for number, batch in enumerate(batches)
+            for entry in dict.fromkeys(chain.from_iterable(batch))
+        )
+        self._pairs |= {(old, new): _whole(new) for old, new in pairs}
+        for number, read in groupby(read_each(self.repo, wanted), key=lambda file: file[0][0]):
+            texts = {None: b""} | {
+                entry: text for (_, entry), text in read if text is not None and 0 not in text[:8000]
+            }
+            for old, new in batches[number]:
+                if old in texts and new in texts:
+                    self._pairs[old, new] = _difference(texts[old], texts[new])
 
     def of_commit(self, commit: Commit) -> Footprint:
         if commit.id not in self._commits:
@@ -61,7 +65,8 @@ class Footprints:
         return self._commits[commit.id]
 
     def of(self, changes: Sequence[Change]) -> Footprint:
-        self.load(changes)
+        if any((change.old, change.new) not in self._pairs for change in changes):
+            self.load(changes)
         footprint = Footprint()
         for change in changes:
             for text, gain, novel in self._pairs[change.old, change.new]:
@@ -78,20 +83,10 @@ def _whole(new: Entry | None) -> list[tuple[bytes, int, bool]]:
 
 
 def _difference(before: bytes, after: bytes) -> list[tuple[bytes, int, bool]]:
-    start = before.rfind(b"\n", 0, _shared(before, after)) + 1
-    tail = _shared(before[start:][::-1], after[start:][::-1])
-    end = before.find(b"\n", len(before) - tail)
-    tail = len(before) - end if end >= 0 else 0
-    gains = _gains(*(text[start : len(text) - tail].split(b"\n") for text in (before, after)))
+    gains = _gains(*(stretch.split(b"\n") for stretch in differing_stretch(before, after)))
     added = [text for text, gain in gains if gain > 0]
-    old = before if len(added) < _FEW else set(map(bytes.strip, before.split(b"\n")))
+    old = before if len(added) < _FEW else set(bare_lines(before))
     return [(text, gain, gain > 0 and text not in old) for text, gain in gains]
-
-
-def _shared(one: bytes, other: bytes) -> int:
-    """The length of the common start, to the nearest block."""
-    blocks = range(0, min(len(one), len(other)), _BLOCK)
-    return next((at for at in blocks if one[at : at + _BLOCK] != other[at : at + _BLOCK]), blocks[-1] if blocks else 0)
 
 
 def _gains(removed: Iterable[bytes], added: Iterable[bytes]) -> list[tuple[bytes, int]]:

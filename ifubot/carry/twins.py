@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ifubot.carry.survival import Footprints
+from ifubot.checks.candidate import bare_lines
 from ifubot.formats.landings import Landings, Tie
 from ifubot.model import Change, Commit
 
@@ -76,7 +77,7 @@ class Twins:
     def _read(self, changes: Mapping[str, Change]) -> dict[str, set[bytes]]:
         oids = {key: change.new.oid if change.new and change.new.is_file else "" for key, change in changes.items()}
         blobs = self.prints.repo.blobs(filter(None, oids.values()))
-        return {key: set(map(bytes.strip, blobs.get(oid, b"").split(b"\n"))) for key, oid in oids.items()}
+        return {key: set(bare_lines(blobs.get(oid, b""))) for key, oid in oids.items()}
 
 
 class _Search:

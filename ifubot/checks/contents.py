@@ -22,6 +22,8 @@ def review(trees: Trees) -> Iterator[Finding]:
     for (file, _, found), last in zip(suspects, lasts, strict=True):
         shared = {(finding.kind, finding.message) for finding in last}
         yield from placed(file, [finding for finding in found if (finding.kind, finding.message) in shared])
+    half_settled = [texts for file, texts in readable if not file.is_waiting and len(file.renderings) > 1]
+    yield from (finding for found in check_files(half_settled) for finding in found)  # their markers
     for file in written:
         if not (file.texts or file.is_waiting) and all(entry.is_file for entry in file.entries if entry):
             message = f"Not checked: a version of the file is larger than {MAX_FILE_BYTES:,} bytes, or cannot be read."
@@ -34,7 +36,7 @@ def _rendered(texts: Candidate, rendering: bytes) -> Candidate:
 
 def placed(file: Tracked, findings: Sequence[Finding]) -> Sequence[Finding]:
     """Move findings from the lines of the first rendering to those of the file with its markers."""
-    if not (findings and file.is_waiting and file.texts):
+    if not (findings and len(file.renderings) > 1 and file.texts):
         return findings
     changes = [Edit(0, 0, 0, 0), *edits(lines(file.renderings[0]), lines(file.texts.merged))]
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _MAX_BYTES = 1_000_000
 _HEADING = re.compile(rb"^(?:[ \t]*+\w[\w:<>,*& ]{0,200}?[ *&:])?(\w++)(?: ?[(\[{=;]| :|\r?$)", re.MULTILINE)
-_BODY = re.compile(rb"(\)(?: const)?\s{1,2}\{\r?(?:\n[ \t#\r].*+|\n(?=\n))++)(?=\n\})")
+_BODY = re.compile(rb"(\)(?: const)?\s{1,2}\{\r?(?:\n[ \t#\r].*+|\n(?=\n))++(?:\n\})?)")
 _STATEMENT = re.compile(rb"\n[ \t]++[^#\n].*+")  # directives stay, so that each `#if` keeps its end
 _TYPES = ("class_specifier", "struct_specifier", "union_specifier", "enum_specifier")
 _SCOPES = ("namespace_definition", "linkage_specification", *_TYPES)
@@ -35,6 +35,7 @@ def sides_meet(candidate: Candidate) -> bool:
 def without_known_bodies(candidate: Candidate) -> Candidate:
     """Empty, in every version, the functions whose body the merge took whole from a parent. They are most of a file."""
     known = set(_BODY.findall(candidate.merged)) & {*_BODY.findall(candidate.upstream), *_BODY.findall(candidate.fork)}
+    known = {body for body in known if body.endswith(b"\n}") and body.count(b"{") == body.count(b"}")}  # no method's
 
     def emptied(text: bytes) -> bytes:
         parts = _BODY.split(text)

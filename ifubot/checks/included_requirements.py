@@ -9,6 +9,7 @@ from ifubot.checks.requirements import CONTRADICTING, find
 from ifubot.checks.snapshot import Snapshot, Trees
 from ifubot.checks.source import Source, language_of
 from ifubot.model import Finding
+from ifubot.text.markers import MARKER
 
 _INCLUDE = re.compile(rb"^[ \t]*(?:-[rc][ \t]*|--(?:requirement|constraint)[ \t=]+)(\S+)", re.MULTILINE)
 
@@ -37,5 +38,5 @@ def _contradicted(tree: Snapshot, path: str) -> set[str]:
             for other in _INCLUDE.findall(Source(name, text).text)
         )
         wanted = {other for other in included if not other.startswith(("/", ".."))}
-    settled = (Source(name, text).text for name, text in sorted(texts.items()) if b"<<<<<<<" not in text)
+    settled = (Source(name, text).text for name, text in sorted(texts.items()) if not MARKER.search(text))
     return {problem.key for problem in find(Source(path, b"\n".join(settled))) if problem.kind == CONTRADICTING}

@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from ifubot.checks.snapshot import Trees
 from ifubot.checks.source import LineCounter, language_of
 from ifubot.model import SIDES, Finding
+from ifubot.text import markers
 
 _INCLUDE = re.compile(rb'^[ \t]*+#[ \t]*+include[ \t]*+[<"]([^>"\n]+)', re.MULTILINE)
-_OPEN_HUNK = re.compile(rb"^<{7} .*?(?:^>{7} |\Z)", re.MULTILINE | re.DOTALL)
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl")
 
 
 def _includes(text: bytes) -> dict[str, int]:
-    if b"<<<<<<< " in text:
-        text = _OPEN_HUNK.sub(lambda hunk: b"\n" * hunk[0].count(b"\n"), text)
+    if b"<<<<<<<" in text:  # an open hunk is left to a person
+        text = markers.render(markers.parse(text), lambda hunk: b"\n" * markers.marked(hunk).count(b"\n"))
     counter = LineCounter(text)
     return {os.fsdecode(found[1]): counter.at(found.start()) for found in _INCLUDE.finditer(text)}
 

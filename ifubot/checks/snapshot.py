@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ifubot.checks.candidate import Candidate
 from ifubot.git import BOT, Repository
-from ifubot.model import SIDES, Change, Conflict, Entry, Side
+from ifubot.model import SIDES, Change, Conflict, Entry, Hunk, Side
 from ifubot.review import Merged
 from ifubot.text import markers
 
@@ -54,10 +54,14 @@ class Tracked:
 
     @cached_property
     def renderings(self) -> list[bytes]:
-        """The file as it is; for one that waits with markers, as it would be with each side's lines."""
-        if not self.is_waiting:
-            return [self.texts.merged] if self.texts and self.entries.head else []
+        """The file as it is; for one with hunks left in markers, as it would be with each side's lines."""
         parts = self.conflict.parts if self.conflict else ()
+        if not self.is_waiting:
+            if not (self.texts and self.entries.head):
+                return []
+            parts = markers.parse(self.texts.merged) if parts else ()
+            if not any(isinstance(part, Hunk) for part in parts):
+                return [self.texts.merged]
         return [markers.render(parts, markers.as_side(side)) for side in SIDES if parts]
 
 

@@ -21,19 +21,15 @@ _SUFFIXES = {
 _LANGUAGES = {f".{suffix}": language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _REQUIREMENTS = re.compile(r"(?:requirements/?|constraints)[^/]*$")
 _STRING = rb'"(?:[^"\\\n]|\\.)*+"?'
-_C_PROSE = re.compile(
-    rb'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?<=R")(\w{0,16})\(.*?(?:\)\1"|\Z)|' + _STRING + rb"|'(?:[^'\\\n]|\\.\w{0,8})'",
-    re.DOTALL,
-)
-_PROSE = {
-    "python": re.compile(rb"#[^\n]*|(\"{3}|'{3}|\"|')(?:[^\\]|\\.)*?(?:\1|\\?\Z)", re.DOTALL),
+_C_PROSE = rb'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?<=R")(\w{0,16})\(.*?(?:\)\1"|\Z)|' + _STRING + rb"|'(?:[^'\\\n]|\\.\w{0,8})'"
+_PROSE = {  # compiled when a merge touches the language
+    "python": rb"#[^\n]*|(\"{3}|'{3}|\"|')(?:[^\\]|\\.)*?(?:\1|\\?\Z)",
     "c++": _C_PROSE,
     "braces": _C_PROSE,
-    "cmake": re.compile(rb'#?\[(=*+)\[.*?(?:\]\1\]|\Z)|#[^\n]*|"(?:[^"\\]|\\.)*+"?|\\.', re.DOTALL),
-    "shell": re.compile(
+    "cmake": rb'#?\[(=*+)\[.*?(?:\]\1\]|\Z)|#[^\n]*|"(?:[^"\\]|\\.)*+"?|\\.',
+    "shell": (
         rb"""(?<!<)<<-?[ ]*['"]?([A-Za-z_]\w*+).*?(?:\n[ \t]*+\1\b|\Z)"""
-        rb"""|(?<!\S)#[^\n]*|"(?:[^"\\]|\\.)*+"?|'[^']*'?|\\.""",
-        re.DOTALL,
+        rb"""|(?<!\S)#[^\n]*|"(?:[^"\\]|\\.)*+"?|'[^']*'?|\\."""
     ),
 }
 _FILE_NAME = "<merged>"
@@ -84,7 +80,7 @@ class Source:
     @cached_property
     def code(self) -> bytes:
         """The text without its comments and strings, each line at its number."""
-        return _PROSE[self.language].sub(lambda found: b" " + b"\n" * found[0].count(b"\n"), self.text)
+        return re.sub(_PROSE[self.language], lambda found: b" " + b"\n" * found[0].count(b"\n"), self.text, flags=re.DOTALL)
 
     @cached_property
     def python(self) -> ast.Module | SyntaxError | None:

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import click
 
-from ifubot.carry.ledger import State, ledger
+from ifubot.carry.ledger import State, ledger_of
 from ifubot.cli.options import json_option, policy_option
 from ifubot.cli.output import progress, show_tables
 from ifubot.model import Table
@@ -39,7 +39,7 @@ def command(date: str | None, states: tuple[str, ...], as_json: bool, **options:
     day = None if date is None else parse_date(date)
     with select(Request(**options), progress) as selection:
         sides, repo = selection.plan.sides, selection.plan.sides.repo
-        carriages = ledger(repo, sides.fork, sides.upstream, commit_on(repo, sides.upstream, day) if day else None)
+        carriages = ledger_of(sides, commit_on(repo, sides.upstream, day) if day else None)
         now = max(tip.committer.time for tip in repo.log("--no-walk", sides.fork, sides.upstream))
     rows = [
         (

@@ -1,6 +1,5 @@
 """ifubot guards"""
 
-import re
 from pathlib import Path
 
 import click
@@ -10,16 +9,13 @@ from ifubot.cli.options import json_option, policy_option, repo_option
 from ifubot.cli.output import show_tables
 from ifubot.errors import InputError
 from ifubot.formats.guards import Floors
+from ifubot.formats.versions import rocm_version
 from ifubot.git.remotes import open_repository
 from ifubot.policy import load_policy
 
 
 def _version(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
-    if value is None:
-        return None
-    if found := re.fullmatch(r"\s*(?:v|rocm[- ]?)?([0-9]{1,2}(?:\.[0-9]{1,2}(?:\.[0-9]{1,5})?)?)\s*", value.lower()):
-        return found[1]
-    raise InputError(f"{option.opts[0]} '{value}' is not a version. Write it like 6.4 or 6.4.1.")
+    return None if value is None else rocm_version(value, option.opts[0])
 
 
 @click.command("guards")

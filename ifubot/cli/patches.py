@@ -11,11 +11,12 @@ from ifubot.carry.checkout import Checkout, last_merged
 from ifubot.carry.diffs import read_patch
 from ifubot.carry.directory import apply_in, installed_rocm, replace_files
 from ifubot.carry.editing import patch_of_commit, refreshed, with_entry
-from ifubot.carry.series import load_series, rocm_version
+from ifubot.carry.series import load_series
 from ifubot.carry.standing import lay_series
 from ifubot.cli.options import json_option, policy_option, repo_option
 from ifubot.cli.output import say, show_tables
 from ifubot.errors import InputError
+from ifubot.formats.versions import rocm_version
 from ifubot.git.remotes import open_repository
 from ifubot.model import File, PatchOutcome, Table
 

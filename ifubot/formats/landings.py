@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ifubot.model import Commit
@@ -31,9 +31,20 @@ def pull_requests(commit: Commit) -> list[int]:
     return list(dict.fromkeys(map(int, (*_RESOLVED.findall(commit.message), *_NUMBER.findall(subject)))))
 
 
+def mentioning(numbers: Iterable[int], ids: Iterable[str] = ()) -> list[str]:
+    """Options for `git log` that select at least the commits which name one of these pull requests or commits."""
+    texts = [*(f"{sign}{number}" for number in numbers for sign in ("#", "/pull/")), *ids]
+    return ["--fixed-strings", *(f"--grep={text}" for text in sorted(set(texts)))]
+
+
 def picked_from(commit: Commit) -> list[str]:
     """The commit ids, full or short, in `(cherry picked from commit …)` lines."""
     return [source.lower() for source in _PICKED.findall(commit.message)]
+
+
+def is_pick(commit: Commit) -> bool:
+    """Whether the message shows that the commit landed elsewhere first."""
+    return bool(picked_from(commit) or _RESOLVED.search(commit.message) or pull_requests(commit)[1:])
 
 
 def bare_subject(subject: str) -> str:
@@ -163,8 +174,3 @@ class Landings:
 def _alike(one: str, other: str) -> bool:
     words, other_words = set(one.split()), set(other.split())
     return 2 * len(words & other_words) >= max(min(len(words), len(other_words)), 1)
-
-
-def reverted(commits: Sequence[Commit]) -> Mapping[str, Commit]:
-    """The commits that a range (newest first) ends with reverted, each with the commit that reverted it."""
-    return Landings(commits).reverted

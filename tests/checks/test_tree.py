@@ -89,3 +89,28 @@ def test_a_line_that_both_sides_added_while_upstream_removed_its_twin_is_not_los
     base = "sync()\n" + BASE
     fork.diverge({"a": base}, {"a": base + "sync()\n"}, {"a": BASE + "sync()\n"})
     assert merge().json["findings"] == []
+
+
+def test_a_half_settled_file_is_checked_beside_its_markers(fork, merge, after):
+    second = ("step_11 = 11", "step_11 = 'fork'"), ("step_11 = 11", "step_11 = 'upstream'")
+    fork.diverge({"a.py": BASE, **MANUAL}, {"a.py": FORK.replace(*second[0])}, {"a.py": UPSTREAM.replace(*second[1])})
+    marked = fork.read(merge("--dry-run").json["head_commit"], "a.py").decode()
+    settled = marked.partition(">>>>>>> upstream\n")[2] + "last = misspelt\n"
+    findings = after({"a.py": settled})
+    assert [finding[1:4] for finding in findings] == [("undefined-name", True, settled.count("\n"))]
+
+
+@pytest.mark.parametrize(("rocm", "status"), [("7.2", "out-of-range"), ("6.4", "failed")])
+def test_the_lines_of_a_lifted_patch_are_its_own_affair_and_not_lost(fork, merge, ifubot, rocm, status):
+    patch = "--- a/a.py\n+++ b/a.py\n@@ -2,2 +2,3 @@\n step_1 = 1\n+workaround = True\n step_2 = 2\n"
+    policy = "patches:\n  - {file: old.diff, reason: Old., when: {rocm: '<7.2'}}\n"
+    own = {".ifubot/policy.yaml": policy, ".ifubot/old.diff": patch}
+    upstream = BASE + "step_12 = 12\n"
+    fork.diverge(
+        {"a.py": BASE}, own | {"a.py": BASE.replace("step_2 =", "workaround = True\nstep_2 =")}, {"a.py": upstream}
+    )
+    made = merge("--rocm", rocm).json
+    fork.commit(made["branch"], {"a.py": upstream + "step_13 = 13\n"}, author="Fork Developer")
+    report = ifubot("check", "--repo", fork.path, "--base", "develop", made["branch"], "--json").json
+    assert made["findings"] == []
+    assert [finding["kind"] for finding in report["findings"]] + [p["status"] for p in report["patches"]] == ([status])

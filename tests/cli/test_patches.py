@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.test_across import FIXED, LINES, patch_of, policy
+from tests.carry.test_across import FIXED, LINES, patch_of, policy
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ifubot.formats.landings import Landings, bare_subject, picked_from, pull_requests, reverted
+from ifubot.formats.landings import Landings, bare_subject, picked_from, pull_requests
 from ifubot.model import Commit, Signature
 
 WHO = Signature("Developer", "developer@example.com", 0)
@@ -40,7 +40,7 @@ def test_what_a_message_says():
 )
 def test_each_spelling_of_a_revert(message):
     revert = commit(message)
-    assert reverted([revert, commit("Other work"), LANDING]) == {LANDING.id: revert}
+    assert Landings([revert, commit("Other work"), LANDING]).reverted == {LANDING.id: revert}
 
 
 @pytest.mark.parametrize(
@@ -55,12 +55,12 @@ def test_each_spelling_of_a_revert(message):
 def test_the_last_state_counts(message):
     revert, again = commit('Revert "[ROCm] Speed up sum (#12)"'), commit(message, "again")
     assert Landings([again, revert, LANDING]).in_force(LANDING) == again
-    assert LANDING.id not in reverted([again, revert, LANDING])
-    assert LANDING.id in reverted([commit(f"Undo\n\nThis reverts commit {again.id}."), again, revert, LANDING])
+    assert LANDING.id not in Landings([again, revert, LANDING]).reverted
+    assert LANDING.id in Landings([commit(f"Undo\n\nThis reverts commit {again.id}."), again, revert, LANDING]).reverted
 
 
 def test_a_revert_of_an_older_commit_spares_a_namesake():
-    assert not reverted([commit(f'Revert "Speed up sum"\n\nThis reverts commit {"1" * 40}.'), LANDING])
+    assert not Landings([commit(f'Revert "Speed up sum"\n\nThis reverts commit {"1" * 40}.'), LANDING]).reverted
 
 
 @pytest.mark.parametrize(
@@ -82,4 +82,4 @@ def test_ties(message, expected):
 def test_a_revert_always_follows_what_it_reverts(messages):
     commits = [commit(message, str(place)) for place, message in enumerate(messages)]
     order = [each.id for each in commits]
-    assert all(order.index(by.id) < order.index(original) for original, by in reverted(commits).items())
+    assert all(order.index(by.id) < order.index(original) for original, by in Landings(commits).reverted.items())

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from ifubot.carry.applying import apply_diffs
 from ifubot.carry.diffs import read_patch
 from ifubot.carry.hunks import MismatchError
-from ifubot.carry.series import in_range
 from ifubot.errors import InputError
+from ifubot.formats.versions import in_range
 from ifubot.model import File, Signature
 
 

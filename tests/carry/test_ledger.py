@@ -57,14 +57,59 @@ def test_every_state(fork, carried):
 
 def test_fixes_on_an_ifu_branch_and_lines_that_follow_a_rename(fork, carried):
     fork.start(BASE)
-    fork.commit("develop", work("a"), "Own work")
-    fork.commit("upstream", {"a": None, "dir/a": BASE["a"]})
-    fork.commit("ifu", {"a": None, "dir/a": work("a")["a"], "b": "oops\n"}, "Merge", parent="develop", merge="upstream")
-    fork.commit("develop", {"h": "other\n"}, "Meanwhile")
-    fork.commit("ifu", {"h": "mended\n"}, "Feature or fix")
-    fork.commit("develop", {"a": None, "dir/a": work("a")["a"], "h": "mended\n"}, "Land", merge="ifu")
+    fork.commit("develop", work("a") | {"b": "fork\n", "c": "fork\n", "h": "fork\n"}, "Own work")
+    fork.commit("upstream", {"a": None, "dir/a": BASE["a"], "b": "upstream\n", "c": "upstream\n"})
+    result = {"a": None, "dir/a": work("a")["a"], "b": "oops\n", "c": "oops\n"}
+    fork.commit("ifu", result, "Merge", parent="develop", merge="upstream")
+    later = {"Mend": {"b": "upstream\n"}, "Feature": {"c": "new work\n"}, "Elsewhere": {"h": BASE["h"]}}
+    for subject, files in later.items():
+        fork.commit("ifu", files, subject)
+        result |= files
+    fork.commit("develop", result, "Land", merge="ifu")
     rows = carried()
-    assert (rows["Own work"]["lines"], rows["Feature or fix"]["state"]) == (2, "conflict-fix")
+    assert rows["Own work"]["lines"] == 2
+    assert [rows[subject]["state"] for subject in later] == ["conflict-fix", "carried", "overwritten"]
+
+
+def kept_landings(run):
+    return [finding["path"] for finding in run.json["findings"] if finding["kind"] == "kept-reverted-landing"]
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["Other words\n\n(cherry picked from commit {})", "Improve a\n\nPull Request resolved: #7", "Improve a (#7) (#2)"],
+)
+def test_a_pick_of_what_upstream_reverted_before_the_range_is_noted_once(fork, merge, message):
+    fork.commit("upstream", BASE)
+    landing = fork.commit("upstream", work("a"), "Improve a (#7)")
+    fork.commit("upstream", {"a": BASE["a"]}, f'Revert "Improve a (#7)"\n\nThis reverts commit {landing}.')
+    fork.commit("develop", work("a"), message.format(landing), parent="upstream", time=fork.clock - 60)
+    fork.commit("upstream", work("b"), time=fork.clock + 600)
+    first = merge("--dry-run")
+    fork.git("update-ref", "refs/heads/develop", first.json["head_commit"])
+    fork.commit("upstream", work("c"))
+    assert (kept_landings(first), kept_landings(merge("--dry-run"))) == (["a"], [])
+
+
+def test_a_landing_from_an_earlier_range_that_outlives_its_revert_is_noted(fork, merge):
+    fork.start(BASE)
+    landing = fork.commit("upstream", work("a"), "Improve a (#7)")
+    fork.commit("develop", work("a"), f"Improve a\n\n(cherry picked from commit {landing})")
+    fork.commit("develop", {"a": work("a")["a"] + "own\n"}, "Merge upstream", merge="upstream")
+    fork.commit("upstream", {"a": BASE["a"]}, f"Undo\n\nThis reverts commit {landing}.")
+    assert kept_landings(merge("--dry-run")) == ["a"]
+
+
+def test_a_blob_that_the_server_lacks_costs_no_merge(fork, ifubot, tmp_path):
+    fork.diverge(BASE, work("a"), work("b"))
+    fork.git("config", "uploadpack.allowFilter", "true")
+    clone = tmp_path / "clone"
+    fork.git("clone", "-q", "--bare", "--filter=blob:none", fork.path.as_uri(), clone)
+    lost = fork.rev("develop:a")
+    (fork.path / "objects" / lost[:2] / lost[2:]).unlink()
+    run = ifubot("merge", "--repo", clone, "--fork", "develop", "--upstream", "upstream", "--json")
+    assert (run.status, [finding["kind"] for finding in run.json["findings"]]) == (0, ["unchecked"])
+    assert run.json["findings"][0]["message"].startswith("Not checked: the fork's own commits.")
 
 
 def test_a_merge_shows_only_what_it_changes(fork, merge):
