@@ -7,6 +7,7 @@ from itertools import takewhile
 from ifubot.errors import InputError
 from ifubot.git import BOT, Repository
 from ifubot.model import Commit
+from ifubot.policy import POLICY_PATH
 from ifubot.trailers import read_trailers
 
 MAX_BRANCH_COMMITS = 500  # searched for the merge
@@ -107,16 +108,24 @@ def _merge_named(merges: list[Commit], name: str) -> Commit:
 
 
 def _is_reversed(repo: Repository, merge: Commit, base: str | None) -> bool:
-    """Whether the branch began at upstream and merged the fork: with no base, the side that merged the other before."""
+    """Whether the branch began at upstream and merged the fork. With no base, the first sign of a fork decides."""
     first, second = merge.parents
     if base:
         return repo.is_ancestor(second, base)
     if read_trailers(merge.message, "Merge"):
         return False
-    shared = set(repo.merge_bases(first, second))
-    earlier = (repo.log("--merges", f"{other}..{side}") for side, other in ((first, second), (second, first)))
-    by_first, by_second = (any(commit.parents[1] in shared for commit in commits) for commits in earlier)
-    return by_second and not by_first
+    bases, (of_first, of_second) = set(repo.merge_bases(first, second)), repo.exclusive(first, second)
+
+    def signs(tip: str, own: list[Commit]) -> tuple[bool, ...]:
+        merged = {commit.parents[1] for commit in own if commit.parents[1:]} - {commit.id for commit in own}
+        return bool(repo.entries(tip, [POLICY_PATH])), bool(merged & bases), bool(merged)
+
+    one, other = signs(first, of_first), signs(second, of_second)
+    if one[:2] != other[:2]:
+        return one < other
+    if (current := repo.find("HEAD")) and repo.is_ancestor(merge.id, current) and _is_on_line(repo, second, current):
+        return True  # it landed on the line that its second parent is on
+    return one < other and len(of_second) < len(of_first)
 
 
 def _merge_beyond(repo: Repository, merges: list[Commit], base: str) -> Commit:

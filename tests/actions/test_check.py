@@ -9,8 +9,6 @@ from tests.actions.events import gate, pull_event
 from tests.fake_github.scenes import BRANCH, DATE, clean_merge, one_conflict
 from tests.fake_github.server import POLICY, json_reply
 
-pytest_plugins = ["tests.fake_github.fixture"]
-
 
 @pytest.fixture
 def check(github, action):

@@ -13,7 +13,6 @@ from ifubot.report.inert import code_block
 from tests.actions.events import MAINTAINER, comment_event, gate
 from tests.fake_github.scenes import BRANCH, DATE, refs
 
-pytest_plugins = ["tests.fake_github.fixture"]
 PATHS = ("a.txt", "my notes.txt", "-x.txt")
 
 

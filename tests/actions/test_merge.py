@@ -3,8 +3,6 @@ import pytest
 from tests.actions.events import gate, pull_event
 from tests.fake_github.scenes import BRANCH, DATE, LATER, LATER_BRANCH, clean_merge
 
-pytest_plugins = ["tests.fake_github.fixture"]
-
 
 def test_one_branch_that_fails_does_not_hold_up_the_others(github, action):
     clean_merge(github)

@@ -13,7 +13,6 @@ from tests.actions.runner import ACTION, ROOT, Runner, load
 from tests.fake_github.scenes import BRANCH, DATE, clean_merge, clone
 from tests.fake_github.state import BOT, FORK, UPSTREAM, Board
 
-pytest_plugins = ["tests.fake_github.fixture"]
 WORKFLOWS = sorted((ROOT / "workflows").glob("*.yml"))
 
 

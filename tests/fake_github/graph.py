@@ -1,5 +1,7 @@
 """The GraphQL operations, executed against GitHub's own type definitions."""
 
+from functools import cache
+
 import graphql
 
 from tests.fake_github.contract import GRAPHQL
@@ -9,8 +11,17 @@ class Refusal(Exception):
     """An error that the real GitHub would give too. Any other is a broken contract."""
 
 
+@cache
+def _validated(query):
+    document = graphql.parse(query)
+    assert not (errors := graphql.validate(GRAPHQL, document)), errors
+    return document
+
+
 def answer(state, request):
-    done = graphql.graphql_sync(GRAPHQL, request["query"], Root(state), variable_values=request.get("variables"))
+    done = graphql.execute_sync(
+        GRAPHQL, _validated(request["query"]), Root(state), variable_values=request.get("variables")
+    )
     assert all(isinstance(error.original_error, Refusal) for error in done.errors or ()), done.errors
     errors = [
         {"type": error.original_error.args[0], "message": error.original_error.args[1]} for error in done.errors or ()

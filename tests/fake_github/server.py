@@ -3,6 +3,7 @@
 import json
 import threading
 import traceback
+from contextlib import suppress
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from tests.fake_github import contract, graph
@@ -29,6 +30,11 @@ def json_reply(status, body, **headers):
     return Reply(status, {"Content-Type": "application/json; charset=utf-8", **headers}, content)
 
 
+def _content(file):
+    with suppress(OSError):  # a directory, or the lock of a push that is under way
+        return file.read_bytes()
+
+
 class FakeGitHub(GitServer):
     """Serves `fork` (branch `develop`) and `upstream` (branch `main`). README.md describes the rest."""
 
@@ -45,6 +51,7 @@ class FakeGitHub(GitServer):
         self.creations = []
         self.throttled = 0
         self._lock = threading.RLock()
+        self._answers = {}
 
     def diverge(self, base, fork, upstream, policy=""):
         """One commit on each side, the fork's with a policy that names both repositories."""
@@ -122,6 +129,18 @@ class FakeGitHub(GitServer):
         hook.unlink(missing_ok=True)
         self.follow_branches()
         return reply
+
+    def run_git(self, request):
+        """A read of refs that have not moved gets its earlier answer, which spares three processes."""
+        if request.is_push:
+            return super().run_git(request)
+        served = self.upstream if UPSTREAM in request.path else self.fork
+        files = (served.path / "HEAD", *served.path.glob("packed-refs"), *served.path.glob("refs/**/*"))
+        refs = frozenset((file, _content(file)) for file in files)
+        question = (request.path, request.headers.get("Git-Protocol"), request.body, refs)
+        if question not in self._answers:
+            self._answers[question] = super().run_git(request)
+        return self._answers[question]
 
     def set_hook(self, script):
         """A pre-receive hook for the next push."""

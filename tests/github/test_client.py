@@ -12,8 +12,6 @@ from ifubot.github.values import RefusedError
 from tests.fake_github.server import json_reply
 from tests.fake_github.state import FORK, Board
 
-pytest_plugins = ["tests.fake_github.fixture"]
-
 
 @pytest.fixture
 def client(github):

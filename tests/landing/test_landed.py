@@ -8,7 +8,6 @@ import pytest
 from tests.fake_github.scenes import BRANCH, DATE, LANDED, LATER, NEXT_DAY, PUBLISH, clean_merge, clone, refs
 from tests.fake_github.state import FORK, Board
 
-pytest_plugins = ["tests.fake_github.fixture"]
 BOARD = "github: {board: {owner: ROCm, number: 7}}\n"
 
 

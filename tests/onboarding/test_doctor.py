@@ -4,8 +4,6 @@ import pytest
 
 from ifubot.policy import POLICY_PATH
 
-pytest_plugins = ["tests.fake_github.fixture"]
-
 PATCH = "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-{}\n+patched\n"
 CARRIED = "patches: [{file: p.diff, reason: A test.}]\n"
 

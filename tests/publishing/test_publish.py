@@ -17,8 +17,6 @@ from tests.fake_github.scenes import (
 )
 from tests.fake_github.state import FORK, UPSTREAM
 
-pytest_plugins = ["tests.fake_github.fixture"]
-
 
 @pytest.fixture
 def publish(ifubot):

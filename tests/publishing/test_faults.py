@@ -2,22 +2,23 @@
 
 import base64
 import copy
+import multiprocessing
 import os
 import shutil
 import signal
-import subprocess
-import sys
+import tempfile
+from itertools import product
 from pathlib import Path
 
 import pytest
 
+from ifubot.cli import main
+from ifubot.git.cache import cache_root
 from tests.fake_github.scenes import BRANCH, DATE, LANDED, LATER, NEXT_DAY, PUBLISH, clean_merge, one_conflict, refs
 from tests.fake_github.server import TOKEN, json_reply
 from tests.fake_github.state import Board
 
-pytest_plugins = ["tests.fake_github.fixture"]
 SECRETS = (TOKEN, base64.b64encode(f"x-access-token:{TOKEN}".encode()).decode())
-ROOT = Path(__file__).parents[1]
 
 
 def opening(hub, ifubot):
@@ -95,18 +96,20 @@ def killed(hub, proceed):
     os.killpg(hub.process.pid, signal.SIGKILL)
 
 
-def run_and_kill(hub, command):
-    program = "import sys; from ifubot.cli import main; sys.exit(main())"
-    hub.process = subprocess.Popen(
-        [sys.executable, "-c", program, *command],
-        env={**os.environ, "PYTHONPATH": str(ROOT), "TMPDIR": str(Path.home())},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        start_new_session=True,
-    )
-    output = hub.process.communicate()[0]
-    assert hub.process.returncode == -signal.SIGKILL, output
+def run_and_kill(hub, command, capfd):
+    """A fork of this process has ifubot imported already."""
+
+    def run():
+        os.setsid()
+        tempfile.tempdir = str(Path.home())  # what it leaves is searched for the token too
+        main(command)
+
+    capfd.readouterr()
+    hub.process = multiprocessing.get_context("fork").Process(target=run)
+    hub.process.start()
+    hub.process.join()
+    output = "".join(capfd.readouterr())
+    assert hub.process.exitcode == -signal.SIGKILL, output
     return output
 
 
@@ -132,42 +135,54 @@ class Snapshot:
             shutil.copytree(saved, original, dirs_exist_ok=True)
 
 
-AT_ANY_STEP = (bad_gateway_after_the_effect, no_answer, rate_limit, expired_token, killed)
+def inputs(hub):
+    """All that a run reads: GitHub, and the cache's refs and objects, whose names say what they hold."""
+    cached = {
+        (path, "objects" in path.parts or path.read_bytes()) for path in cache_root().rglob("*") if path.is_file()
+    }
+    return repr(hub.state), *refs(hub).items(), frozenset(cached)
+
+
 AT_A_PUSH = (refused_push, competing_push)
-# The other scenes read as these do, so there only the writes are disturbed, by the faults that end a run midway.
-CASES = [(scene, fault, True) for scene in (opening, landing) for fault in AT_ANY_STEP + AT_A_PUSH]
-CASES += [
-    (scene, fault, False)
-    for scene in (updating, superseding, repairing)
-    for fault in (bad_gateway_after_the_effect, expired_token, *AT_A_PUSH)
-]
+ENDING_MIDWAY = (bad_gateway_after_the_effect, expired_token, *AT_A_PUSH)
+EVERY_FAULT = (*ENDING_MIDWAY, no_answer, rate_limit, killed)
 
 
-@pytest.mark.parametrize(("scene", "fault", "reads_too"), CASES)
-def test_a_second_run_reaches_the_same_end(github, ifubot, tmp_path, scene, fault, reads_too):
-    command = scene(github, ifubot)
+# The last three scenes read as the first two do, so there only the writes are disturbed.
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")  # the server's threads hold no lock that a run takes
+@pytest.mark.parametrize("scene", [opening, landing, updating, superseding, repairing])
+def test_a_second_run_reaches_the_same_end(github, ifubot, capfd, tmp_path, scene):
+    command, thorough = scene(github, ifubot), scene in (opening, landing)
     start = Snapshot(github, tmp_path)
     start.restore()
     status = ifubot(*command).status
     expected = copy.deepcopy(github.state), refs(github)
-    chosen = {"push"} if fault in AT_A_PUSH else set(github.steps if reads_too else github.writes)
-    steps = [(index, step) for index, step in enumerate(github.steps) if step in chosen]
-    assert steps and status in (0, 1)
-    for index, step in steps:
+    steps = [(index, step) for index, step in enumerate(github.steps) if thorough or step in github.writes]
+    assert "push" in github.steps and status in (0, 1)
+    recovered = set()  # many faults leave the same behind, and one second run from there is proof for all
+    for fault, (index, step) in product(EVERY_FAULT if thorough else ENDING_MIDWAY, steps):
+        if fault in AT_A_PUSH and step != "push":
+            continue
+        case = fault.__name__, index, step
         start.restore()
         github.faults = {index: fault}
         if fault is killed:
-            finished, output = False, run_and_kill(github, command)
+            finished, output = False, run_and_kill(github, command, capfd)
         else:
             first = ifubot(*command)
-            assert first.status in (status, 3), (step, first.err)
+            assert first.status in (status, 3), (case, first.err)
             finished, output = first.status == status, first.out + first.err
-        assert not github.faults, step
+        assert not github.faults, case
+        assert_no_secret(output)
         github.token = TOKEN
         if not finished:  # a run that rode out the fault must be complete as it is
-            assert ifubot(*command).status == status, step
-        assert (github.state, refs(github)) == expected, step
-        assert_no_secret(output)
+            if (left := inputs(github)) in recovered:
+                continue
+            recovered.add(left)
+            second = ifubot(*command)
+            assert second.status == status, case
+            assert_no_secret(second.out, second.err)
+        assert (github.state, refs(github)) == expected, case
 
 
 @pytest.mark.parametrize("scene", [opening, updating])
