@@ -231,6 +231,9 @@ class MergeResult:
     findings: tuple[Finding, ...] = ()
     tables: tuple[Table, ...] = ()
     links: Mapping[Side, str] = field(default_factory=dict)  # each side's web address, where known
+    blobs: Mapping[str, bytes] = field(default_factory=dict)  # by id, the versions of conflicts that have no markers
+    options: Mapping[str, str] = field(default_factory=dict)  # the flags that a later command must be given again
+    on_branch: bool = True  # false for a past merge, to which `resolve` can add nothing
 
     @property
     def needs_person(self) -> bool:

@@ -1,6 +1,6 @@
 """The flow of an IFU: merge, settle, patch, check. Writes objects, and no ref."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 from ifubot.audits import ancestry, drift, guards, upstream
@@ -9,7 +9,7 @@ from ifubot.carry.across import merge_with_patches
 from ifubot.checks import tree
 from ifubot.model import Finding, MergeResult, Table
 from ifubot.plan import Plan
-from ifubot.review import Merged
+from ifubot.review import Merged, Remarks
 
 REVIEWS = (tree.review, ancestry.review, carried.review, guards.review, drift.review, upstream.review)
 
@@ -21,11 +21,12 @@ def integrate(plan: Plan, progress: Callable[[str], None] = lambda step: None) -
     return assess(Merged(plan, merge, head, patches))
 
 
-def assess(merged: Merged) -> MergeResult:
+def assess(merged: Merged, reviews: Iterable[Callable[[Merged], Remarks]] = REVIEWS) -> MergeResult:
     """Run every check and audit on a branch's head."""
     plan, sides = merged.plan, merged.plan.sides
     with ThreadPoolExecutor() as pool:  # they mostly wait for git and ruff
-        remarks = [remark for found in pool.map(lambda review: list(review(merged)), REVIEWS) for remark in found]
+        remarks = [remark for found in pool.map(lambda review: list(review(merged)), reviews) for remark in found]
+    unmarked = (e for c in merged.merge.conflicts if not c.parts for e in (c.base, c.fork, c.upstream) if e)
     return MergeResult(
         branch=plan.branch,
         target=plan.target,
@@ -39,4 +40,5 @@ def assess(merged: Merged) -> MergeResult:
         patches=merged.patches,
         findings=tuple(remark for remark in remarks if isinstance(remark, Finding)),
         tables=tuple(remark for remark in remarks if isinstance(remark, Table)),
+        blobs=sides.repo.blobs(entry.oid for entry in unmarked if entry.is_file),
     )

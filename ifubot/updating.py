@@ -30,7 +30,7 @@ def update(plan: Plan, previous_head: str, progress: Callable[[str], None] = lam
     if previous.only_bot:
         return integrate(plan, progress)
     progress("Reading what people did on the branch")
-    old = read_state(repo, previous, plan.policy)
+    old = read_state(repo, previous, plan.policy, previous.rocm)
     progress("Merging and carrying their work over")
     new = Merged(plan, *merge_with_patches(plan))
     head = _carried_head(old, new)
@@ -46,7 +46,7 @@ def _with_earlier_options(plan: Plan, previous: Branch) -> Plan:
             raise InputError(f"{previous.name} picks or reverts {commit}, which this clone lacks. Fetch it first.")
     return replace(
         plan,
-        rocm=plan.rocm or next(iter(previous.recorded("Rocm")), None),
+        rocm=plan.rocm or previous.rocm,
         picks=tuple(dict.fromkeys((*(c for c in picks if c not in plan.reverts), *plan.picks))),
         reverts=tuple(dict.fromkeys((*(c for c in reverts if c not in plan.picks), *plan.reverts))),
     )
@@ -62,11 +62,8 @@ def _carried_head(old: State, new: Merged) -> str:
     overruled = [path for conflict in decided if conflict.decision for path in paths_of(conflict)]
     tree = repo.edit_tree(tree, {**dict.fromkeys(overruled), **repo.entries(branch.head, overruled)})
     same_name = branch.recorded("Merge") in ([], [new.plan.branch])
-    if same_name and (branch.base, branch.upstream, repo.commit(branch.head).tree) == (
-        sides.fork,
-        sides.upstream,
-        tree,
-    ):
+    same_sides = (branch.base, branch.upstream) == (sides.fork, sides.upstream)
+    if same_name and same_sides and repo.commit(branch.head).tree == tree:
         return branch.head
     # As a parent, a head with upstream commits that the new merge lacks would pass them off as merged.
     descends = repo.is_ancestor(branch.upstream, sides.upstream)

@@ -15,7 +15,7 @@ from ifubot.policy import load_policy
 from ifubot.publishing.pull_request import is_ifu
 from ifubot.trailers import read_trailers
 
-_OWN_MARKER = re.compile(rb"^(?:<{7,} fork|>{7,} upstream)\r?$", re.MULTILINE)
+_MARKER = re.compile(rb"^(?:<{7,8}|>{7,8}) \S", re.MULTILINE)  # with a label, so that no drawn line counts
 
 
 def merge_of_upstream(repo: Repository, pull: PullRequest, base: str) -> Branch | None:
@@ -64,18 +64,18 @@ def _upstream_commits(repo: Repository, head: str, base: str) -> list[str]:
 
 
 def marker_lines(content: bytes) -> list[tuple[int, bytes]]:
-    return [(number, line) for number, line in enumerate(content.split(b"\n"), 1) if _OWN_MARKER.match(line)]
+    return [(number, line) for number, line in enumerate(content.split(b"\n"), 1) if _MARKER.match(line)]
 
 
 def copied_markers(repo: Repository, head: str, base: str) -> Iterator[Annotation]:
-    """ifubot's own markers, which give away an unsettled IFU that was squashed into an ordinary commit."""
+    """New markers, ifubot's or git's, which give away an unsettled merge that was squashed into an ordinary commit."""
     start = next(iter(repo.merge_bases(head, base)), base)
     changes = [change for change in repo.changes(start, head, renames=True) if change.new and change.new.is_file]
     new = repo.files(head, [change.path for change in changes])
-    marked = [change for change in changes if _OWN_MARKER.search(new.get(change.path, b""))]
+    marked = [change for change in changes if _MARKER.search(new.get(change.path, b""))]
     old = repo.files(start, [change.old_path for change in marked])
     for change in marked:
         found = marker_lines(new[change.path])
         if len(found) > len(marker_lines(old.get(change.old_path, b""))):
-            message = f"{change.path} has the markers of an unsettled IFU. Settle that conflict first."
+            message = f"{change.path} has new conflict markers. Settle that conflict, or indent them if they are meant."
             yield Annotation("error", message, "conflict-marker", change.path, found[0][0])

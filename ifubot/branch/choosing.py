@@ -20,6 +20,10 @@ class Chosen:
     local: str | None  # where refs/heads has it now
     url: str | None  # of the remote that has it, or would
 
+    @property
+    def takes_commits(self) -> bool:
+        return bool(self.ref) and self.tip == self.branch.head
+
 
 def choose(repo: Repository, revision: str | None, base: str | None = None) -> Chosen:
     """Without a revision: the IFU branch that is checked out, else the only one, else HEAD."""
@@ -32,13 +36,16 @@ def choose(repo: Repository, revision: str | None, base: str | None = None) -> C
         known.setdefault(name, {})[remote] = commit
     revision = (revision or _default(repo, known)).removeprefix("refs/heads/")
     remote, name = ("", revision) if revision in known else _split(revision, urls)
+    if name not in known and (named := repo.find(revision)):  # an IFU branch's head stands for that branch
+        at_commit = ((r, n) for n, tips in known.items() for r, tip in tips.items() if tip == named and _target(n))
+        remote, name = next(at_commit, (remote, name))
     tips = known.get(name, {}) if name != "HEAD" else {}
     holder = remote or next((remote for remote in ("origin", *tips) if remote and remote in tips), "origin")
     tip = tips.get(remote) or tips.get(holder) or repo.resolve(revision)
     given = base and (repo.find(base) or next(iter(known.get(base, {}).values()), None) or repo.resolve(base))
     targets = list(known.get(_target(name), {}).values())
     newest = repo.git.text("merge-base", "--independent", *targets).split() if targets[1:] else targets
-    branch = read_branch(repo, tip, given or next(iter(newest), None), name)
+    branch = read_branch(repo, tip, given or next(iter(newest), None), name if tips or _target(name) else "")
     return Chosen(branch, tip, given, name if tips else None, tips.get(""), urls.get(holder))
 
 

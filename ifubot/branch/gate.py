@@ -11,9 +11,10 @@ from ifubot.git.locations import remote_url, web_url
 from ifubot.model import SIDES, Finding, MergeResult, PatchOutcome
 
 
-def assess(state: State, fork_url: str | None = None) -> MergeResult:
+def assess(state: State, fork_url: str | None = None, reviewed: bool = True) -> MergeResult:
     """What `check`, `report` and `resolve` show. The gate passes unless the result `needs_person`."""
-    result, settings = pipeline.assess(state.merged), state.merged.plan.policy.settings
+    result = pipeline.assess(state.merged) if reviewed else pipeline.assess(state.merged, ())
+    settings = state.merged.plan.policy.settings
     addresses = (web_url(fork_url) or _page(settings.fork.repo), _page(settings.upstream.repo))
     links = {side: address for side, address in zip(SIDES, addresses, strict=True) if address}
     waiting = {conflict.path for conflict in state.left if conflict.parts}
@@ -40,7 +41,7 @@ def as_finding(patch: PatchOutcome) -> Finding:
 
 def _waived(state: State, result: MergeResult) -> MergeResult:
     subjects = [*result.findings, *map(as_finding, result.patches)]
-    keys = fingerprints(state.repo, result.head, subjects)
+    keys = fingerprints(state.merged.plan, result.head, subjects)
     reasons = {s: state.records.waivers.get(key) for s, key in zip(subjects, keys, strict=True) if s.blocking}
     findings = (replace(f, blocking=False, waiver=why) if (why := reasons.get(f)) else f for f in result.findings)
     patches = (

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from ifubot.branch.history import Branch, is_generated
 from ifubot.git import Repository
 from ifubot.model import Commit, Finding
+from ifubot.plan import Plan
 from ifubot.text.diff import lines, squeeze
 from ifubot.trailers import read_trailers
 
@@ -64,12 +65,16 @@ def _work(repo: Repository, branch: Branch) -> dict[str, list[Commit]]:
     return dict(work)
 
 
-def fingerprints(repo: Repository, head: str, findings: Sequence[Finding]) -> list[str]:
-    """A digest of each finding's kind, path, message and line, so that a waiver lapses when one of them changes."""
-    files = {path: lines(text) for path, text in repo.files(head, {f.path for f in findings if f.line}).items()}
+def fingerprints(plan: Plan, head: str, findings: Sequence[Finding]) -> list[str]:
+    """A digest of each finding's kind, path, message and line or patch: a waiver lapses when one of them changes."""
+    texts = plan.sides.repo.files(head, {finding.path for finding in findings if finding.line})
+    files = {path: lines(text) for path, text in texts.items()}
+    series = {patch.file for patch in plan.policy.settings.patches}  # a pick or revert is named by its commit
 
     def digest(finding: Finding) -> str:
         line = b"".join(files.get(finding.path, [])[finding.line - 1 : finding.line])
+        if finding.kind == "patch" and finding.path in series:
+            line = plan.policy.read(finding.path)
         subject = json.dumps([finding.kind, finding.path, finding.message]).encode() + squeeze(line)
         return hashlib.sha256(subject).hexdigest()[:16]
 

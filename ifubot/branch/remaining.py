@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ifubot.branch.gate import as_finding
 from ifubot.branch.overlay import is_unread
 from ifubot.model import Conflict, MergeResult, Table
 from ifubot.report import commands, hunks, outline
@@ -11,40 +10,32 @@ _USAGE = "Each command follows `ifubot resolve`. `take fork|upstream|both PATH` 
 
 
 def remaining_table(result: MergeResult) -> Table:
-    rows: list[tuple[str, str, str, str]] = []
-    for _, conflict in outline.by_risk(result):
-        if conflict.status != "resolved":
-            rows += _conflict_rows(conflict)
-    for finding in (*result.findings, *map(as_finding, result.patches)):
-        if finding.blocking:
-            detail = finding.message or next(patch.detail for patch in result.patches if patch.name == finding.path)
-            waive = _verb(commands.waive("-", finding))
-            rows.append(("blocking", outline.place(finding.path, finding.line), detail, f"edit, or {waive}"))
+    left = [conflict for _, conflict in outline.by_risk(result) if conflict.status != "resolved"]
+    rows = [row for conflict in left for row in _conflict_rows(result, conflict)]
+    waivable = [
+        (outline.place(f.path, f.line), commands.waive(result, f), f.message) for f in result.findings if f.blocking
+    ]
+    waivable += [(p.name, commands.waive_patch(result, p), p.detail) for p in result.patches if p.needs_person]
+    rows += [("blocking", where, f"edit, or {waive.words}", what) for where, waive, what in waivable]
     note = _USAGE if rows else ""
-    ordered = [(status, where, command, what) for status, where, what, command in rows]
-    return Table("remaining", f"Left on {result.branch}", ("status", "where", "command", "what"), ordered, note)
+    return Table("remaining", f"Left on {result.branch}", ("status", "where", "command", "what"), rows, note)
 
 
-def _verb(command: commands.Command) -> str:
-    """The command without the words that every row would repeat."""
-    return command.shell.partition("--branch - ")[2]
-
-
-def _conflict_rows(conflict: Conflict) -> Iterator[tuple[str, str, str, str]]:
+def _conflict_rows(result: MergeResult, conflict: Conflict) -> Iterator[tuple[str, str, str, str]]:
     path = conflict.path
     for number, proposal in enumerate(conflict.suggestions, 1):
         what = f"{hunks.file_gist(conflict, proposal)}: {proposal.reason}"
-        yield "suggested", path, what, _verb(commands.accept("-", path, 0, number))
+        yield "suggested", path, commands.accept(result, path, 0, number).words, what
     if not conflict.parts and not conflict.suggestions:
-        command = _verb(commands.take("-", "fork|upstream", path)) if conflict.outcomes else "edit, or done PATH"
-        yield "open", path, outline.account(conflict), "edit" if is_unread(conflict) else command
+        command = commands.take(result, "fork|upstream", path).words if conflict.outcomes else "edit, or done PATH"
+        yield "open", path, "edit" if is_unread(conflict) else command, outline.account(conflict)
     for number, hunk, line, _, _ in hunks.placed(conflict):
         if hunk.decision or (conflict.suggestions and not hunk.suggestions):
             continue
         where = outline.place(path, line)
         for choice, proposal in enumerate(hunk.suggestions, 1):
             what = f"{hunks.gist(hunk, proposal.text)}: {proposal.reason}"
-            yield "suggested", where, what, _verb(commands.accept("-", path, number, choice))
+            yield "suggested", where, commands.accept(result, path, number, choice).words, what
         if not hunk.suggestions:
             what = conflict.note or hunk.note or conflict.detail
-            yield "open", where, what, _verb(commands.take("-", "fork|upstream|both", path, number))
+            yield "open", where, commands.take(result, "fork|upstream|both", path, number).words, what

@@ -111,7 +111,7 @@ def waive(state: State, result: MergeResult, kind: str, path: str, reason: str, 
         others = ", ".join(list(dict.fromkeys(f"{f.kind} {f.path or '.'}" for f in blocking))[:10]) or "none"
         where = path if line is None else f"{path}:{line}"
         raise InputError(f"There is no blocking finding of kind '{kind}' in {where}. Those that block: {others}.")
-    waives = dict.fromkeys(fingerprints(state.repo, result.head, chosen), reason)
+    waives = dict.fromkeys(fingerprints(state.merged.plan, result.head, chosen), reason)
     return Step(f"Waive {quote(kind)} in {quote(path)}", waives=waives)
 
 

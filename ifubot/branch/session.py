@@ -1,4 +1,4 @@
-"""One run of `ifubot resolve`: a branch, the steps that a person takes on it, and getting them to the remote."""
+"""One command's work on a branch: its result, the steps that a person takes on it, and getting them to the remote."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ifubot.branch import checkout
 from ifubot.branch.choosing import Chosen
+from ifubot.branch.gate import assess
 from ifubot.branch.overlay import paths_of
 from ifubot.branch.resolving import Step, commit_step
 from ifubot.branch.state import State, with_head
@@ -24,7 +25,7 @@ class Session:
     def ref(self) -> str:
         """The name of the branch, if it is one that commits may be added to."""
         chosen = self.chosen
-        if not chosen.ref or chosen.tip != chosen.branch.head:
+        if not (chosen.ref and chosen.takes_commits):
             raise InputError(f"{chosen.ref or chosen.tip[:12]} is not an IFU branch. Name one with --branch.")
         if chosen.local and not self.state.repo.is_ancestor(chosen.local, chosen.tip) and not self._is_cache:
             raise InputError(f"Your {chosen.ref} has commits that the remote's lacks. Give --branch {chosen.ref}.")
@@ -33,6 +34,12 @@ class Session:
     @property
     def _is_cache(self) -> bool:
         return remotes.is_cache(self.state.repo)
+
+    def result(self, reviewed: bool = True) -> MergeResult:
+        result = assess(self.state, self.chosen.url, reviewed)
+        if self.chosen.ref and self.chosen.takes_commits:
+            return replace(result, branch=self.chosen.ref)
+        return replace(result, on_branch=False)
 
     def commit(self, step: Step, environment: Mapping[str, str]) -> None:
         ref, repo = self.ref, self.state.repo

@@ -12,8 +12,7 @@ from ifubot.conflicts.sides import Sides
 from ifubot.git import Repository
 from ifubot.model import Change, Conflict, Merge, PatchOutcome, Table
 from ifubot.plan import Plan
-from ifubot.policy import POLICY_PATH, Policy, load_policy
-from ifubot.policy.loading import shipped_policies
+from ifubot.policy import Policy
 from ifubot.review import Merged
 from ifubot.text.markers import MARKER
 from ifubot.trailers import read_trailers
@@ -40,15 +39,6 @@ class State:
         return [conflict for conflict in self.conflicts if conflict.status != "resolved"]
 
 
-def policy_for(repo: Repository, branch: Branch, base: str | None, choice: str | None, gate: bool = True) -> Policy:
-    """The base's policy, never the head's. Only outside the gate may the merge's own word pick a shipped one."""
-    source = base or branch.fork
-    named = [name for name in branch.recorded("Policy") if name in shipped_policies()]
-    if named and not (gate or choice or repo.entries(source, [POLICY_PATH])):
-        choice = named[0]
-    return load_policy(choice, repo, source)
-
-
 def asked_for(branch: Branch, key: str) -> tuple[str, ...]:
     """The commits that `--pick` or `--revert` named when the branch was made."""
     commits = (branch.merge, *branch.bot_commits)
@@ -56,8 +46,9 @@ def asked_for(branch: Branch, key: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(value for value in named if value.isalnum()))
 
 
-def read_state(repo: Repository, branch: Branch, policy: Policy) -> State:
-    rocm = next(iter(branch.recorded("Rocm")), policy.settings.rocm.target)
+def read_state(repo: Repository, branch: Branch, policy: Policy, rocm: str | None = None) -> State:
+    """The ROCm version says which patches are due, so by default it is the policy's and never the branch's own."""
+    rocm = rocm or policy.settings.rocm.target
     picks, reverts = (tuple(filter(repo.find, asked_for(branch, key))) for key in ("Pick", "Revert"))
     plan = Plan(Sides(repo, branch.base, branch.upstream), policy, branch.target, branch.name, rocm, picks, reverts)
     return compare(Merged(plan, *merge_with_patches(plan)), branch)

@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,8 @@ def show_tables(tables: Sequence[Table], as_json: bool, **extra: Any) -> None:
 
 def show_result(result: MergeResult, as_json: bool, report: Path | None = None, **extra: Any) -> None:
     """Print the summary or the JSON, and write the report's files if a directory is given."""
+    place, options = _flags_to_repeat()
+    result = replace(result, options=options)
     json_text = data.as_json(data.as_data(result) | extra) if as_json or report else ""
     if report:
         from ifubot.report.files import write_report
@@ -41,9 +44,17 @@ def show_result(result: MergeResult, as_json: bool, report: Path | None = None, 
     if as_json:
         click.echo(json_text, nl=False)
         return
-    _print(terminal.summary_lines(result, _width()))
+    _print(terminal.summary_lines(replace(result, options=place | options), _width()))
     if report:
         say(f"\nReport: {report / 'report.html'}")
+
+
+def _flags_to_repeat() -> tuple[dict[str, str], dict[str, str]]:
+    """Of the running command's: the clone, which only this terminal needs, and those that shape the result."""
+    given = context.params if (context := click.get_current_context(silent=True)) else {}
+    clone = given.get("repo", ".")
+    place = {"--repo": clone} if clone != "." and Path(clone).is_dir() else {}
+    return place, {f"--{name}": given[name] for name in ("base", "policy", "rocm") if given.get(name)}
 
 
 def _width() -> int | None:

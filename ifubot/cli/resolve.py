@@ -3,52 +3,40 @@
 import os
 import posixpath
 import shlex
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import reduce
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
 import click
 
 from ifubot.branch import resolving
-from ifubot.branch.choosing import choose
 from ifubot.branch.gate import assess
 from ifubot.branch.remaining import remaining_table
 from ifubot.branch.session import Session
-from ifubot.branch.state import State, policy_for, read_state
-from ifubot.cli.check import base_option, location_option
-from ifubot.cli.options import json_option, policy_option
+from ifubot.branch.state import State
+from ifubot.cli.branch_options import branch_options, open_branch
 from ifubot.cli.output import say, show_tables
-from ifubot.git.remotes import open_repository
 from ifubot.report import outline
 
-_SHARED = (
-    location_option,
-    click.option("--branch", metavar="BRANCH", help="Default: the IFU branch that is checked out, or the only one."),
-    base_option,
-    policy_option,
-    click.option("--push", is_flag=True, help="Push the branch afterwards."),
-    json_option,
+_branch_option = click.option(
+    "--branch", metavar="BRANCH", help="Default: the IFU branch that is checked out, or the only one."
 )
+_push_option = click.option("--push", is_flag=True, help="Push the branch afterwards.")
 _hunk_option = click.option("--hunk", type=int, metavar="N", help="Only this hunk, numbered as in the report.")
 
 
 def _shared(function: Callable[..., int]) -> Callable[..., int]:
     """These options work before the verb and after it."""
-    return reduce(lambda decorated, option: option(decorated), reversed(_SHARED), function)
+    return _branch_option(_push_option(branch_options(function)))
 
 
-@contextmanager
-def _session(options: dict[str, Any]) -> Iterator[Session]:
+def _session(options: dict[str, Any]) -> AbstractContextManager[Session]:
     context = click.get_current_context()
     if context.parent and context.command is not command:
         typed = click.core.ParameterSource.COMMANDLINE
         options |= {k: v for k, v in context.parent.params.items() if context.get_parameter_source(k) != typed}
-    with open_repository(options["location"]) as repo:
-        chosen = choose(repo, options["branch"], options["base"])
-        policy = policy_for(repo, chosen.branch, chosen.base, options["policy"], gate=False)
-        yield Session(chosen, read_state(repo, chosen.branch, policy))
+    return open_branch(*(options[name] for name in ("branch", "repo", "base", "policy", "rocm")))
 
 
 def _run(options: dict[str, Any], decide: Callable[[State], resolving.Step] | None = None) -> int:
@@ -65,7 +53,10 @@ def _run(options: dict[str, Any], decide: Callable[[State], resolving.Step] | No
             done.append(f"Pushed {session.ref}.")
         elif decide and session.chosen.url:
             done.append("Not pushed yet: add --push to this or a later `ifubot resolve`.")
-        result = assess(session.state)
+        reviewed = not (decide and session.state.left)  # the checks are slow, and until then change no verdict
+        result = session.result(reviewed)
+        if not reviewed:
+            done.append("Findings are listed once no conflict is left, and by `ifubot resolve` alone.")
         if done and not options["as_json"]:
             say("\n".join([*done, ""]))
         extra = {"branch": result.branch, "head_commit": result.head, "needs_person": result.needs_person}
@@ -136,7 +127,7 @@ def edit(directory: Path | None, **options: Any) -> int:
     with _session(options) as session:
         if options["push"]:
             raise click.UsageError("`edit` commits nothing. After your commit, run `ifubot resolve --push`.")
-        result = assess(session.state)
+        result = session.result()
         place, unmerged = session.edit(directory, result)
         show_tables([remaining_table(result)], options["as_json"], work_tree=str(place), unmerged=unmerged)
         if not options["as_json"]:

@@ -15,8 +15,9 @@ _MOST_SPELLED_OUT = 3
 
 
 class Command(NamedTuple):
-    shell: str
+    shell: str  # empty for a past merge, where no command would work
     comment: str = ""  # the same on a pull request, where that can be said
+    words: str = ""  # its own part, after what every `resolve` on this branch repeats
 
 
 def _quote(word: str) -> str:
@@ -26,62 +27,69 @@ def _quote(word: str) -> str:
     return f"$'{''.join(spelled)}'"
 
 
-def _resolve(branch: str, verb: str, path: str = "", options: str = "", on_pull_request: bool = True) -> Command:
+def _options(result: MergeResult) -> str:
+    """Under another policy hunks have other numbers, and the gate takes neither policy nor version from the branch."""
+    named = {} if result.policy in (POLICY_PATH, "default") else {"--policy": result.policy}
+    return "".join(f" {flag} {_quote(value)}" for flag, value in {**named, **result.options}.items())
+
+
+def _resolve(result: MergeResult, verb: str, path: str = "", options: str = "", as_comment: bool = True) -> Command:
     quoted = _quote(path) if path else ""
     words = " ".join(filter(None, (verb, options, "--", quoted) if path.startswith("-") else (verb, quoted, options)))
-    comment = f"/ifubot {words}" if on_pull_request and not quoted.startswith("$") else ""
-    return Command(f"ifubot resolve --branch {_quote(branch)} {words}", comment)
+    if not result.on_branch:
+        return Command("", "", words)
+    comment = f"/ifubot {words}" if as_comment and not quoted.startswith("$") else ""
+    return Command(f"ifubot resolve --branch {_quote(result.branch)}{_options(result)} {words}", comment, words)
 
 
-def accept(branch: str, path: str = "", hunk: int = 0, suggestion: int = 1) -> Command:
+def accept(result: MergeResult, path: str = "", hunk: int = 0, suggestion: int = 1) -> Command:
     options = [f"--hunk {hunk}"] * bool(hunk) + [f"--suggestion {suggestion}"] * (suggestion > 1)
-    return _resolve(branch, "accept", path, " ".join(options))
+    return _resolve(result, "accept", path, " ".join(options))
 
 
-def take(branch: str, side: str, path: str, hunk: int = 0) -> Command:
-    return _resolve(branch, f"take {side}", path, f"--hunk {hunk}" if hunk else "")
+def take(result: MergeResult, side: str, path: str, hunk: int = 0) -> Command:
+    return _resolve(result, f"take {side}", path, f"--hunk {hunk}" if hunk else "")
 
 
-def edit(branch: str) -> Command:
-    return _resolve(branch, "edit", on_pull_request=False)
+def edit(result: MergeResult) -> Command:
+    return _resolve(result, "edit", as_comment=False)
 
 
-def waive(branch: str, finding: Finding) -> Command:
+def waive(result: MergeResult, finding: Finding) -> Command:
     options = f"--line {finding.line} --reason WHY" if finding.line else "--reason WHY"
-    return _resolve(branch, f"waive {_quote(finding.kind)}", finding.path or ".", options)
+    return _resolve(result, f"waive {_quote(finding.kind)}", finding.path or ".", options)
 
 
-def waive_patch(branch: str, patch: PatchOutcome) -> Command:
-    return _resolve(branch, "waive patch", patch.name, "--reason WHY")
+def waive_patch(result: MergeResult, patch: PatchOutcome) -> Command:
+    return _resolve(result, "waive patch", patch.name, "--reason WHY")
 
 
 def check(result: MergeResult) -> Command:
-    """The gate takes no policy from the branch, so one that was named has to be named again."""
-    policy = "" if result.policy in (POLICY_PATH, "default") else f" --policy {_quote(result.policy)}"
-    return Command(f"ifubot check {_quote(result.branch)}{policy}", "/ifubot refresh")
+    return Command(f"ifubot check {_quote(result.branch)}{_options(result)}", "/ifubot refresh")
 
 
-def for_whole_file(branch: str, conflict: Conflict) -> list[Command]:
+def for_whole_file(result: MergeResult, conflict: Conflict) -> list[Command]:
     """The ways to settle a file at once, other than by a suggestion."""
     if not conflict.parts and not conflict.outcomes:  # a person's change that an update could not carry over
-        return [edit(branch), _resolve(branch, "done", conflict.path)]
+        return [edit(result), _resolve(result, "done", conflict.path)]
     if not conflict.parts and conflict.kind in ("content", "add/add"):  # past a limit: a side would undo clean changes
-        return [edit(branch)]
-    return [take(branch, side, conflict.path) for side in SIDES]
+        return [edit(result)]
+    return [take(result, side, conflict.path) for side in SIDES]
 
 
-def for_withheld(branch: str, paths: Sequence[str]) -> list[Command]:
-    return [take(branch, "upstream", path) for path in (paths if len(paths) <= _MOST_SPELLED_OUT else ["PATH"])]
+def for_withheld(result: MergeResult, paths: Sequence[str]) -> list[Command]:
+    named = paths if len(paths) <= _MOST_SPELLED_OUT else ["PATH"]
+    return [take(result, "upstream", path) for path in named if result.on_branch]
 
 
 def next_steps(result: MergeResult) -> list[tuple[Command, str]]:
     """What settles the branch as a whole, each with its purpose."""
-    if not result.needs_person:
+    if not (result.needs_person and result.on_branch):
         return []
     left = [conflict for conflict in result.merge.conflicts if conflict.status != "resolved"]
     suggested = any(c.suggestions or any(h.suggestions and not h.decision for h in c.hunks) for c in left)
     return [
-        *([(accept(result.branch), "accept every first suggestion")] if suggested else []),
-        (edit(result.branch), "get a work tree to edit and commit in"),
+        *([(accept(result), "accept every first suggestion")] if suggested else []),
+        (edit(result), "get a work tree to edit and commit in"),
         (check(result), "see what is still left"),
     ]

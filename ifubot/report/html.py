@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ifubot.model import Finding, MergeResult, PatchOutcome, Table
 from ifubot.report import commands, outline
-from ifubot.report.html_parts import badge, conflict_card, link, offer, path_name, prose
+from ifubot.report.html_parts import badge, conflict_card, folded_offer, link, offer, path_name, prose
 from ifubot.report.hunks import GAP, Row
 from ifubot.report.links import Link, Links
 from ifubot.report.listing import listing
@@ -124,7 +124,7 @@ def _sections(result: MergeResult, links: Links) -> Iterator[_Section]:
         yield _Section("conflicts", "Conflicts", len(cards), (_filters(result), cards))
     if findings := [_finding(anchor, finding, links) for anchor, finding in outline.by_weight(result)]:
         yield _Section("findings", "Findings", len(findings), tag("ul.card.items", findings))
-    if patches := [_patch(f"p{number}", patch, result.branch) for number, patch in enumerate(result.patches, 1)]:
+    if patches := [_patch(f"p{number}", patch, result) for number, patch in enumerate(result.patches, 1)]:
         yield _Section("patches", "Carried patches", len(patches), tag("ul.card.items", patches))
     for table in outline.sections(result):
         yield _Section(f"t-{table.key}", table.title, len(table.rows), _table(table, links))
@@ -149,8 +149,8 @@ def _filters(result: MergeResult) -> Element:
     )
 
 
-def _waiver(command: commands.Command) -> Element:
-    return tag("details.takes", tag("summary", "Fix it with a commit, or waive it"), offer(command))
+def _waiver(command: commands.Command) -> Content:
+    return folded_offer("Fix it with a commit, or waive it", [command], False)
 
 
 def _finding(anchor: str, finding: Finding, links: Links) -> Element:
@@ -160,12 +160,12 @@ def _finding(anchor: str, finding: Finding, links: Links) -> Element:
         tag("div.line", badge(outline.finding_status(finding)), place, tag("span.facts", finding.kind)),
         tag("p", prose(finding.message)),
         tag("p.quiet", f"Waived: {finding.waiver}") if finding.waiver else None,
-        _waiver(commands.waive(links.result.branch, finding)) if finding.blocking else None,
+        _waiver(commands.waive(links.result, finding)) if finding.blocking else None,
         id=anchor,
     )
 
 
-def _patch(anchor: str, patch: PatchOutcome, branch: str) -> Element:
+def _patch(anchor: str, patch: PatchOutcome, result: MergeResult) -> Element:
     rows = [
         Row(line[0], line[1:]) if line[:1] in ("+", "-", " ") else Row(GAP, line)
         for line in printable(patch.hunk.replace("\r\n", "\n")).splitlines()
@@ -177,7 +177,7 @@ def _patch(anchor: str, patch: PatchOutcome, branch: str) -> Element:
         tag("p", prose(patch.detail)) if patch.detail else None,
         tag("p.quiet", "Touches ", tag("code", ", ".join(patch.paths))) if patch.paths else None,
         listing(rows, patch.paths[0] if patch.paths else "") if rows else None,
-        _waiver(commands.waive_patch(branch, patch)) if patch.needs_person else None,
+        _waiver(commands.waive_patch(result, patch)) if patch.needs_person else None,
         id=anchor,
     )
 
@@ -187,7 +187,7 @@ def _table(table: Table, links: Links) -> Content:
     head = tag("thead", tag("tr", [tag("th", outline.heading(table.columns[index])) for index in used]))
     rows = [tag("tr", [_cell(table.columns[index], row[index], links) for index in used]) for row in table.rows]
     more = tag("details.more", tag("summary", f"All {len(rows):,}")) if len(rows) > _FIRST_ROWS else None
-    takes = commands.for_withheld(links.result.branch, outline.withheld_paths(table))
+    takes = commands.for_withheld(links.result, outline.withheld_paths(table))
     return (
         tag("p.quiet", prose(table.note)) if table.note else None,
         tag("div.card.table", tag("div.scroll", tag("table", head, tag("tbody", rows))), more) if rows else None,

@@ -16,6 +16,7 @@ from ifubot.text.safety import printable
 _MAX_ROWS = 150
 _ECHO = 12  # rows of an answer that only repeats a side
 _MAX_COMMITS = 3
+_YOURSELF = "Settle it yourself"
 _MODES = {"100644": "file", "100755": "executable", "120000": "link", "160000": "submodule at"}
 
 
@@ -39,7 +40,8 @@ def prose(text: str) -> Content:
 
 
 def offer(*offered: Command) -> Content:
-    return [tag("div.command", tag("code", c.shell), tag("button.copy", "Copy", type="button")) for c in offered]
+    copy = tag("button.copy", "Copy", type="button")
+    return [tag("div.command", tag("code", command.shell), copy) for command in offered if command.shell]
 
 
 def conflict_card(anchor: str, conflict: Conflict, links: Links, unfolded: bool) -> Element:
@@ -70,37 +72,36 @@ def _about(conflict: Conflict, links: Links) -> Content:
 
 
 def _whole_file(conflict: Conflict, links: Links) -> Content:
-    branch, path = links.result.branch, conflict.path
+    result, path = links.result, conflict.path
     traced = any(hunk.fork_commits or hunk.upstream_commits for hunk in conflict.hunks)
     sides = None
     if not conflict.hunks or (not traced and (conflict.fork_commits or conflict.upstream_commits)):
-        sides = tag("div.sides", [_side(side, conflict, links, _entry(conflict, side)) for side in SIDES])
+        sides = tag("div.sides", [_side(side, conflict, links, _entry(conflict, side, links)) for side in SIDES])
     answers = []
     for number, proposal in outline.answers(conflict):
         rows = hunks.file_diff(conflict, proposal, _MAX_ROWS)
         shown = [tag("p.quiet", "How it differs from taking upstream's side of each hunk:"), listing(rows, path)]
-        command = commands.accept(branch, path, suggestion=number)
+        command = commands.accept(result, path, suggestion=number)
         gist = hunks.file_gist(conflict, proposal)
         answers.append(_answer(number, gist, proposal, conflict, links, shown if rows else None, command))
     undecided = not conflict.decision and (conflict.suggestions or not conflict.hunks)
-    takes = _takes(commands.for_whole_file(branch, conflict), not answers) if undecided else None
+    takes = folded_offer(_YOURSELF, commands.for_whole_file(result, conflict), not answers) if undecided else None
     return tag("div.hunk", sides, answers, takes) if sides or answers or takes else None
 
 
-def _entry(conflict: Conflict, side: Side) -> Content:
+def _entry(conflict: Conflict, side: Side, links: Links) -> Content:
     entry: Entry | None = conflict.fork if side == "fork" else conflict.upstream
     if conflict.hunks or not conflict.outcomes:
         return None
     if not entry:
         return tag("p.entry", "Has no file at this path.")
-    comparable = conflict.base and conflict.base.is_file and entry.is_file and conflict.base.oid != entry.oid
-    how = Command(f"git diff {conflict.base.oid[:12]} {entry.oid[:12]}") if conflict.base and comparable else None
+    rows = hunks.file_change(conflict, side, links.result.blobs, _MAX_ROWS)
     described = tag("p.entry", _MODES.get(entry.mode, entry.mode).capitalize(), " ", tag("code", entry.oid[:12]))
-    return described, offer(how) if how else None
+    return described, listing(rows, conflict.path) if rows else None
 
 
 def _hunk(anchor: str, placed: Placed, conflict: Conflict, links: Links) -> Element:
-    hunk, branch, path = placed.hunk, links.result.branch, conflict.path
+    hunk, result, path = placed.hunk, links.result, conflict.path
     before, after = hunks.plain(placed.before), hunks.plain(placed.after)
     left = not (conflict.decision or hunk.decision)
     status = "resolved" if not left else "suggested" if hunk.suggestions or conflict.suggestions else "open"
@@ -117,17 +118,17 @@ def _hunk(anchor: str, placed: Placed, conflict: Conflict, links: Links) -> Elem
     answers = []
     for number, proposal in [] if conflict.decision else outline.answers(hunk):
         rows = hunks.answer(hunk, proposal.text, _ECHO if proposal.text in (hunk.fork, hunk.upstream) else _MAX_ROWS)
-        command = commands.accept(branch, path, placed.number, number)
+        command = commands.accept(result, path, placed.number, number)
         shown = listing(rows, path) if rows else None
         answers.append(_answer(number, hunks.gist(hunk, proposal.text), proposal, conflict, links, shown, command))
-    takes = (commands.take(branch, side, path, placed.number) for side in (*SIDES, "both"))
+    takes = (commands.take(result, side, path, placed.number) for side in (*SIDES, "both"))
     return tag(
         "details.hunk",
         title,
         tag("p.why", prose(hunk.note)) if left and hunk.note else None,
         tag("div.sides", sides),
         answers,
-        _takes(takes, status == "open") if left else None,
+        folded_offer(_YOURSELF, takes, status == "open") if left else None,
         id=f"{anchor}-h{placed.number}",
         open=left or conflict.status == "resolved",  # what is settled must not bury what is not
     )
@@ -160,5 +161,6 @@ def _answer(
     return tag(f"details.answer.{tone}", title, body, (offer(command), comment) if number else None, open=number < 2)
 
 
-def _takes(offered: Iterable[Command], unfolded: bool) -> Element:
-    return tag("details.takes", tag("summary", "Settle it yourself"), offer(*offered), open=unfolded)
+def folded_offer(title: str, offered: Iterable[Command], unfolded: bool) -> Content:
+    shown = offer(*offered)
+    return tag("details.takes", tag("summary", title), shown, open=unfolded) if shown else None

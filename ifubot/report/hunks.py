@@ -1,6 +1,6 @@
 """A hunk as views show it: where it is, and what each side did to the base."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -91,6 +91,16 @@ def change(hunk: Hunk, side: Side, most: int) -> list[Row]:
     if not hunk.base and (shared := _added_by_both(hunk.fork, hunk.upstream)):
         return [Row(GAP, "both sides added the unmarked lines"), *diff(shared, hunk.side(side), most)]
     return diff(hunk.base, hunk.side(side), most)
+
+
+def file_change(conflict: Conflict, side: Side, blobs: Mapping[str, bytes], most: int) -> list[Row]:
+    """What one side did to a text file that has no markers, and so what taking the other side would lose."""
+    entry = conflict.fork if side == "fork" else conflict.upstream
+    old = blobs.get(conflict.base.oid) if conflict.base else b""
+    new = blobs.get(entry.oid) if entry else None
+    if conflict.kind in ("content", "add/add") or old is None or new is None or old == new or b"\0" in old + new:
+        return []
+    return diff(old, new, most)
 
 
 @lru_cache(maxsize=1)  # each side asks in turn

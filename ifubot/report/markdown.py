@@ -34,6 +34,8 @@ def _sections(result: MergeResult, links: Links) -> Iterator[Section]:
             f"- To {why}: {code(command.shell)}{f', or comment {code(command.comment)}' * bool(command.comment)}\n"
             for command, why in steps
         ]
+        if address := result.links.get("fork"):
+            listed.append(f"- Without a clone: give these {code(f'--repo {address}')}, and `resolve` also `--push`\n")
         yield Section("### What to do\n\n", [Piece(FIRST_TASKS, "".join(listed))])
     conflicts = [conflict for _, conflict in outline.by_risk(result)]
     left = [Piece(UNSETTLED, conflict_details(c, links)) for c in conflicts if c.status != "resolved"]
@@ -74,7 +76,7 @@ def _table(table: Table, links: Links, folded: bool) -> Section:
     note = f"\n{prose(table.note)}\n" if table.note else ""
     if table.note and not table.rows:
         return Section(f"### {inert(table.title)}\n", [Piece(FIRST_ROWS, note)])
-    if takes := commands.for_withheld(links.result.branch, outline.withheld_paths(table)):
+    if takes := commands.for_withheld(links.result, outline.withheld_paths(table)):
         note += f"\nTo take what was withheld:\n\n{offer(*takes)}"
     used = outline.filled(table)
     columns = [table.columns[index] for index in used]
@@ -106,10 +108,10 @@ def _findings(result: MergeResult, links: Links) -> Section:
 
 
 def _waivers(result: MergeResult) -> Section:
-    offered = [commands.waive(result.branch, finding) for finding in result.findings if finding.blocking][:_FIRST]
-    offered += [commands.waive_patch(result.branch, patch) for patch in result.patches if patch.needs_person]
+    offered = [commands.waive(result, finding) for finding in result.findings if finding.blocking][:_FIRST]
+    offered += [commands.waive_patch(result, patch) for patch in result.patches if patch.needs_person]
     advice = "Fix a blocking finding or a failed patch with a commit, or waive it with a reason:\n\n"
-    return Section(advice, [Piece(TASKS, offer(*dict.fromkeys(offered)))] if offered else [])
+    return Section(advice, [Piece(TASKS, offer(*dict.fromkeys(offered)))] if offered and result.on_branch else [])
 
 
 def _patches(patches: Sequence[PatchOutcome]) -> Iterator[Section]:

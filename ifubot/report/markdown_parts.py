@@ -28,6 +28,8 @@ def status(word: str) -> str:
 
 
 def offer(*offered: Command) -> str:
+    if not any(command.shell for command in offered):
+        return ""
     comments = [code(command.comment) for command in offered if command.comment and "|" not in command.comment]
     block = code_block("\n".join(command.shell for command in offered), "sh")
     return f"{block}\nOr comment {' or '.join(comments)}\n" if comments else block
@@ -40,25 +42,28 @@ def conflict_details(conflict: Conflict, links: Links) -> str:
 
 
 def _conflict(conflict: Conflict, links: Links) -> Iterator[str]:
-    branch, path = links.result.branch, conflict.path
+    result, path = links.result, conflict.path
     rule = f"Rule: {code(conflict.rule)}." if conflict.rule else ""
     yield " ".join(filter(None, (prose(conflict.detail), prose(conflict.note), rule))) + "\n"
     if conflict.regenerate:
         yield f"It is generated. Rebuild it with {code(conflict.regenerate)}\n"
     if not any(hunk.fork_commits or hunk.upstream_commits for hunk in conflict.hunks):
-        yield from (_behind(side, conflict, links) for side in SIDES)
+        for side in SIDES:
+            changed = _diff(hunks.file_change(conflict, side, result.blobs, _MAX_ROWS))
+            yield _behind(side, conflict, links) or f"**{side.capitalize()}**\n" * bool(changed)
+            yield changed
     for number, proposal in outline.answers(conflict):
         yield _verdict(number, hunks.file_gist(conflict, proposal), proposal, conflict, links)
         yield _diff(hunks.file_diff(conflict, proposal, _MAX_ROWS))
-        yield offer(commands.accept(branch, path, suggestion=number)) if number else ""
+        yield offer(commands.accept(result, path, suggestion=number)) if number else ""
     placed = sorted(hunks.placed(conflict), key=lambda each: bool(each.hunk.decision))
     for each in sorted(placed[:_MAX_HUNKS]):
         yield from _hunk(each, conflict, links)
     if placed[_MAX_HUNKS:]:
         yield f"_{outline.plural(len(placed) - _MAX_HUNKS, 'more hunk')} in `report.html`._\n"
-    if conflict.status != "resolved":
+    if conflict.status != "resolved" and result.on_branch:
         yield "**To settle all that is left in this file yourself:**\n"
-        yield offer(*commands.for_whole_file(branch, conflict))
+        yield offer(*commands.for_whole_file(result, conflict))
 
 
 def _hunk(placed: Placed, conflict: Conflict, links: Links) -> Iterator[str]:
@@ -75,7 +80,7 @@ def _hunk(placed: Placed, conflict: Conflict, links: Links) -> Iterator[str]:
             yield _diff(
                 [Row(GAP if sign == GAP else " ", text) for sign, text in hunks.answer(hunk, proposal.text, _MAX_ROWS)]
             )
-        yield offer(commands.accept(links.result.branch, conflict.path, placed.number, number)) if number else ""
+        yield offer(commands.accept(links.result, conflict.path, placed.number, number)) if number else ""
 
 
 def _diff(rows: Sequence[Row]) -> str:

@@ -32,7 +32,7 @@ def draft(github, action):
 
 def test_an_ordinary_pull_request_passes_and_is_left_alone(github, draft, check):
     github.fork.commit("side", {"side.txt": "x\n"}, parent="develop")
-    github.fork.commit("topic", {"notes.txt": "<<<<<<< HEAD\n"}, parent="develop")
+    github.fork.commit("topic", {"notes.txt": "    <<<<<<< HEAD\n>>>>>>>\n"}, parent="develop")
     github.fork.commit("topic", {"side.txt": "x\n"}, merge="side")
     state, step = check("topic", head_repo="contributor/pytorch", draft=True)
     assert (state, step.outputs["status"]) == ("success", "skipped")
@@ -52,12 +52,14 @@ def test_a_broken_policy_does_not_block_its_own_repair(github, check, broken):
     assert check("mend")[0] == "success"
 
 
-@pytest.mark.parametrize("disguise", ["renamed", "squashed", "by hand", "upstream itself"])
+@pytest.mark.parametrize("disguise", ["renamed", "squashed", "squashed by git", "by hand", "upstream itself"])
 def test_an_ifu_by_another_name_is_gated(github, draft, check, disguise):
     marked = {"a.txt": github.fork.read(BRANCH, "a.txt")}
     draft.state = "closed"
     if disguise == "squashed":
         github.fork.commit("topic", marked, parent="develop")
+    elif disguise == "squashed by git":
+        github.fork.commit("topic", {"a.txt": "<<<<<<< HEAD\nleft\n=======\nright\n>>>>>>> main\n"}, parent="develop")
     elif disguise == "by hand":
         github.fork.commit("topic", {"a.txt": "left\n>>>>>>> main\n"}, parent="develop", merge=f"{BRANCH}^2")
     else:

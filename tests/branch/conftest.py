@@ -1,10 +1,11 @@
+from pathlib import Path
+
 import pytest
 
-from tests.branch.ifu import Ifu, git
+from tests.branch.ifu import Ifu
 
 
 @pytest.fixture
 def ifu(fork, ifubot, merge):
-    git(".", "config", "--global", "user.name", "Reviewer")
-    git(".", "config", "--global", "user.email", "reviewer@example.com")
+    (Path.home() / ".gitconfig").write_text("[user]\nname = Reviewer\nemail = reviewer@example.com\n")
     return Ifu(fork, ifubot, merge)

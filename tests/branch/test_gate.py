@@ -1,10 +1,12 @@
 """`ifubot check` and `ifubot report`, on the bot's branches and on people's."""
 
 import json
+import shlex
 
 import pytest
 
 from ifubot.limits import MAX_LINE_BYTES
+from ifubot.policy import POLICY_PATH
 from tests.branch.ifu import BRANCH, POLICY, git, text
 
 DELETED = ({"gone.txt": "base\n"}, {"gone.txt": "fork\n"}, {"gone.txt": None})
@@ -170,3 +172,67 @@ def test_a_pick_that_left_no_commit_fails_even_where_the_clone_lacks_it(ifu):
     ifu.commit({"a.txt": "u\n"}, message, parent="develop", merge="upstream")
     assert [patch["status"] for patch in ifu.check().json["patches"]] == ["failed"]
     assert "Fetch it first" in ifu.merge().err
+
+
+def test_the_branch_does_not_say_which_patches_are_due(ifu):
+    policy = PATCHED.replace("reason: The fork n", "when: {rocm: '<7'}, reason: The fork n") + "rocm: {target: 6.4}\n"
+    ifu.fork.diverge({"p.txt": "top\nold\n"}, {".ifubot/patches/p.diff": PATCH, POLICY_PATH: policy}, {"u.txt": "b\n"})
+    assert ifu.merge("--rocm", "7.0").status == 0
+    run = ifu.check()
+    assert (run.status, run.json["patches"][0]["status"], "--rocm 7.0" in run.err) == (1, "failed", True)
+    assert ifu.check("--rocm", "7.0").status == 0
+
+
+def test_a_patchs_waiver_lapses_when_the_patch_changes(ifu):
+    ifu.start({"p.txt": "top\nother\n"}, {".ifubot/patches/p.diff": PATCH}, {"u.txt": "b\n"}, PATCHED)
+    assert ifu.resolve("waive", "patch", "patches/p.diff", "--reason", "Not needed now.").status == 0
+    ifu.fork.commit("develop", {".ifubot/patches/p.diff": PATCH.replace("patched", "vital")})
+    assert ifu.check("--base", "develop").status == ifu.merge().status == 1
+
+
+@pytest.mark.parametrize("base", [(), ("--base", "develop")])
+@pytest.mark.parametrize("source", ["develop", "upstream"])
+def test_a_second_merge_hides_no_marker_of_a_merge_by_hand(ifu, source, base):
+    ifu.fork.diverge(*({"a.txt": f"{side}\n"} for side in "bfu"))
+    marked = {"a.txt": "<<<<<<< HEAD\nf\n=======\nu\n>>>>>>> upstream\n"}
+    merge = ifu.fork.commit("sync", marked, parent="develop", merge="upstream")
+    ifu.fork.commit("more", {"more.txt": "x\n"}, parent=source)
+    ifu.fork.commit("sync", {"more.txt": "x\n"}, merge="more")
+    run = ifu.check("sync", *base)
+    assert (run.status, run.json["merge_commit"]) == (1, merge)
+
+
+def test_a_side_branch_merged_first_is_not_taken_for_upstream(ifu):
+    ifu.fork.diverge(*DELETED)
+    ifu.fork.commit("side", {"side.txt": "x\n"}, parent="develop")
+    ifu.fork.commit("sync", {"side.txt": "x\n"}, parent="develop", merge="side")
+    merge = ifu.fork.commit("sync", {}, merge="upstream")
+    assert ifu.check("sync", "--base", "develop").json["merge_commit"] == merge
+
+
+def test_the_side_with_the_policy_is_the_fork_and_a_past_merge_offers_no_command(ifu, ifubot, tmp_path):
+    merge, _ = by_script(ifu, tmp_path, "upstream", "develop")
+    report = ("report", "--repo", ifu.fork.path, merge, "--out", tmp_path / "out")
+    assert f"ifubot resolve --branch {BRANCH} " in ifubot(*report).out
+    ifu.fork.git("branch", "-D", BRANCH)
+    assert "ifubot resolve" not in ifubot(*report).out
+    texts = {file.name: file.read_text() for file in (tmp_path / "out").iterdir()}
+    assert not any("ifubot resolve" in each or "/ifubot " in each for each in texts.values())
+    assert json.loads(texts["report.json"])["fork_commit"] == ifu.fork.rev("develop")
+
+
+def test_the_report_shows_what_a_deletion_would_lose(ifu, tmp_path):
+    ifu.fork.diverge({"gone.txt": "kept\n"}, {"gone.txt": "kept\nprecious\n"}, {"gone.txt": None})
+    ifu.merge("--report", tmp_path / "out")
+    assert " kept\n+precious\n" in (tmp_path / "out/report.md").read_text()
+    assert "<div class=ins>precious" in (tmp_path / "out/report.html").read_text()
+
+
+def test_printed_commands_repeat_the_clone_and_the_policy_file(ifu, ifubot, tmp_path):
+    ifu.fork.diverge(*DELETED)
+    (policy := tmp_path / "my policy.yaml").write_text("extends: default\n")
+    out = ifubot("merge", "--repo", ifu.fork.path, "--upstream", "upstream", "--policy", policy).out
+    accept, _, check = (
+        shlex.split(line, comments=True)[1:] for line in out.splitlines() if line.startswith("  ifubot ")
+    )
+    assert [ifubot(*command).status for command in (check, accept, check)] == [1, 0, 0]

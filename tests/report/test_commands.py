@@ -11,30 +11,36 @@ from ifubot.report.inert import code_block
 from tests.report.results import conflict, result
 
 
+def on(branch):
+    return replace(result(), branch=branch, policy="default")
+
+
 @pytest.mark.parametrize(
     "path", ["a b.py", "it's", "$(touch x)`y`;*", "new\nline", "caf\udce9", "größe.py", "@scope/#1", "a\tb\\n", "<!--"]
 )
 def test_a_command_copied_from_markdown_names_the_same_path(path):
-    copied = code_block(commands.take("release/2.9_IFU_20260211", "fork", path, 2).shell).split("\n")[1]
+    copied = code_block(commands.take(on("release/2.9_IFU_20260211"), "fork", path, 2).shell).split("\n")[1]
     shell = subprocess.run(["bash", "-c", f"ifubot() {{ printf '%s\\0' \"$@\"; }}; {copied}"], capture_output=True)
     arguments = os.fsdecode(shell.stdout).split("\0")[:-1]
     assert arguments == ["resolve", "--branch", "release/2.9_IFU_20260211", "take", "fork", path, "--hunk", "2"]
 
 
 def test_a_leading_dash_is_no_option():
-    assert commands.accept("b", "-x", 1, 2).shell == "ifubot resolve --branch b accept --hunk 1 --suggestion 2 -- -x"
+    assert (
+        commands.accept(on("b"), "-x", 1, 2).shell == "ifubot resolve --branch b accept --hunk 1 --suggestion 2 -- -x"
+    )
 
 
 def test_only_what_a_comment_can_say_is_offered_as_one():
-    assert commands.take("b", "fork", "a b").comment == "/ifubot take fork 'a b'"
-    assert commands.take("b", "both", "a", 2).comment == "/ifubot take both a --hunk 2"
-    assert not commands.edit("b").comment
-    assert not commands.take("b", "fork", "a\nb").comment
+    assert commands.take(on("b"), "fork", "a b").comment == "/ifubot take fork 'a b'"
+    assert commands.take(on("b"), "both", "a", 2).comment == "/ifubot take both a --hunk 2"
+    assert not commands.edit(on("b")).comment
+    assert not commands.take(on("b"), "fork", "a\nb").comment
 
 
 def test_a_side_is_offered_only_where_resolve_can_take_one():
     def verbs(unsettled):
-        return [command.shell.split()[4] for command in commands.for_whole_file("b", unsettled)]
+        return [command.shell.split()[4] for command in commands.for_whole_file(on("b"), unsettled)]
 
     assert verbs(conflict("logo.png", kind="binary")) == ["take", "take"]
     assert verbs(conflict("too-large.txt")) == ["edit"]

@@ -1,0 +1,55 @@
+"""How `check`, `report` and `resolve` are told of a branch, and how they open it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import click
+
+from ifubot.branch.choosing import choose
+from ifubot.branch.session import Session
+from ifubot.branch.state import read_state
+from ifubot.cli.options import json_option, policy_option
+from ifubot.cli.output import progress
+from ifubot.git.remotes import open_repository
+from ifubot.policy import POLICY_PATH, load_policy
+from ifubot.policy.loading import shipped_policies
+
+_OPTIONS = (
+    click.option("--repo", default=".", metavar="DIR|URL|OWNER/NAME", help="The fork: a clone, or where to get one."),
+    click.option(
+        "--base", metavar="REV", help="The target branch, which supplies the policy. Default: the merge's fork parent."
+    ),
+    policy_option,
+    click.option("--rocm", metavar="VERSION", help="The ROCm version that selects patches, if `merge` was given one."),
+    json_option,
+)
+
+
+def branch_options(function: Callable[..., int]) -> Callable[..., int]:
+    for option in reversed(_OPTIONS):
+        function = option(function)
+    return function
+
+
+@contextmanager
+def open_branch(
+    revision: str | None, repo: str, base: str | None, policy: str | None, rocm: str | None, gate: bool = False
+) -> Iterator[Session]:
+    """Outside the gate, the merge's own word may pick the ROCm version, and a shipped policy if the base has none."""
+    if rocm is not None:
+        from ifubot.carry.series import rocm_version
+
+        rocm = rocm_version(rocm)
+    with open_repository(repo) as repository:
+        chosen = choose(repository, revision, base)
+        branch, source = chosen.branch, chosen.base or chosen.branch.fork
+        used = next(iter(branch.recorded("Policy")), None)
+        if not (gate or policy or repository.entries(source, [POLICY_PATH])) and used in shipped_policies():
+            policy = used
+        loaded = load_policy(policy, repository, source)
+        rocm = rocm or (None if gate else branch.rocm) or loaded.settings.rocm.target
+        progress(f"Redoing the merge of upstream {branch.upstream[:12]} into the fork's {branch.fork[:12]}")
+        for flag, made_with, now in (("--policy", used, loaded.name), ("--rocm", branch.rocm, rocm)):
+            if made_with not in (None, now):
+                progress(f"The merge says that it had {flag} {made_with}. Give that too, or the results may differ")
+        yield Session(chosen, read_state(repository, branch, loaded, rocm))
