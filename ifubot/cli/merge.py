@@ -43,8 +43,10 @@ def command(report: Path | None, dry_run: bool, supersede: bool, as_json: bool, 
     request = Request(**options)
     _check_options(request, report, dry_run, supersede)
     # Python loads the later stages while git fetches and walks history.
-    threading.Thread(target=lambda: [*map(import_module, _LATER_STAGES)]).start()
+    loading = threading.Thread(target=lambda: [*map(import_module, _LATER_STAGES)])
+    loading.start()
     with select(request, progress) as selection:
+        loading.join()
         if request.publish:
             from ifubot.publishing import publish
 

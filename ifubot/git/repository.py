@@ -28,6 +28,10 @@ _SEALED_CONFIG = f"""\
 [core]
 bare = true
 attributesFile = {os.devnull}
+# Several processes run at once, and by default each maps whole packs.
+deltaBaseCacheLimit = 32m
+packedGitWindowSize = 1m
+packedGitLimit = 48m
 [advice]
 graftFileDeprecated = false
 [merge]
