@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ifubot.errors import ExternalError
 from ifubot.formats.guards import c
 from ifubot.formats.hipify_shifts import Shift, library
+from ifubot.formats.languages import language_of
 from ifubot.formats.pins import Related, related_commits
 from ifubot.git import Repository
 from ifubot.git.locations import identity, remote_url
@@ -70,7 +71,7 @@ def risks(repo: Repository, commit: str, shifts: Sequence[Shift]) -> list[Risk]:
     by_word: dict[str, list[Shift]] = {}
     for shift in shifts:
         by_word.setdefault(max(_WORD.findall(shift.key), key=len, default=""), []).append(shift)
-    sources = {path: entry for path, entry in repo.entries(commit).items() if c.FILES.search(path.lower())}
+    sources = {path: entry for path, entry in repo.entries(commit).items() if language_of(path).startswith("c++")}
     found = []
     for path, content in read_each(repo, sources.items() if shifts else ()):
         if content is None:

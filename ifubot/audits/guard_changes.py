@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from itertools import groupby
 
 from ifubot.audits.guard_survey import COLUMNS, Located, row, scan
-from ifubot.formats.guards import Floors, Guard, language_of, mentions
+from ifubot.formats.guards import Floors, Guard, may_have_guards, mentions
 from ifubot.git import Repository
 from ifubot.git.streaming import read_each
 from ifubot.model import Entry, Finding, Table
@@ -34,7 +34,7 @@ def _where_tests_differ(
     repo: Repository, old: Mapping[str, Entry | None], new: Mapping[str, Entry | None]
 ) -> tuple[list[Located], list[Located], list[str]]:
     """The old and new guards of those files whose lines that name a version changed, and the files not read."""
-    paths = sorted(filter(language_of, {*old, *new}))
+    paths = sorted(filter(may_have_guards, {*old, *new}))
     # One version is mostly stored as a delta of the other, so git unpacks them fastest side by side.
     versions = (((path, side), files.get(path)) for path in paths for side, files in enumerate((old, new)))
     guards: tuple[list[Located], list[Located]] = ([], [])

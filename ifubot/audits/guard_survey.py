@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ifubot.formats.guards import Floors, Guard, find_guards, language_of
+from ifubot.formats.guards import Floors, Guard, find_guards, may_have_guards
 from ifubot.git import Repository
 from ifubot.git.streaming import read_each
 from ifubot.model import Table
@@ -14,7 +14,7 @@ Located = tuple[str, Guard]
 def survey(repo: Repository, commit: str, floors: Floors) -> tuple[Table, Table]:
     """Every guard of a tree, and the files that could not be read."""
     found, unread = [], []
-    for path, content in read_each(repo, (file for file in repo.entries(commit).items() if language_of(file[0]))):
+    for path, content in read_each(repo, (file for file in repo.entries(commit).items() if may_have_guards(file[0]))):
         found += scan([(path, content)])
         unread += [(path,)] if content is None else []
     dead = sum(guard.is_dead(floors) for _, guard in found)

@@ -151,7 +151,7 @@ def _follow_ups(history: Sequence[Commit]) -> dict[str, Commit]:
     while commit:
         mainline.add(commit.id)
         commit = own.get(commit.parents[0]) if commit.parents else None
-    found = {}
+    found: dict[str, Commit] = {}
     for landing in (own[each] for each in mainline if len(own[each].parents) == 2):
         run, commit = [], own.get(landing.parents[1])
         while commit and len(commit.parents) == 1 and commit.id not in mainline:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ifubot.checks.candidate import Candidate, differing_stretch
-from ifubot.checks.source import LineCounter, Problem, Source, language_of
+from ifubot.checks.source import LineCounter, Problem, Source
+from ifubot.formats.languages import language_of
 
 
 class _Blocks(NamedTuple):

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _MAX_BYTES = 1_000_000
-_HEADING = re.compile(rb"^(?:[ \t]*+\w[\w:<>,*& ]{0,200}?[ *&:])?(\w++)(?: ?[(\[{=;]| :|\r?$)", re.MULTILINE)
+_HEADING = re.compile(rb"^(?:[ \t]*+\w[\w:<>,*& ]{0,200}?[ *&:])?(\w++)(?: ?[(\[{=;]| :|:(?!:)|\r?$)", re.MULTILINE)
 _BODY = re.compile(rb"(\)(?: const)?\s{1,2}\{\r?(?:\n[ \t#\r].*+|\n(?=\n))++(?:\n\})?)")
 _STATEMENT = re.compile(rb"\n[ \t]++[^#\n].*+")  # directives stay, so that each `#if` keeps its end
 _TYPES = ("class_specifier", "struct_specifier", "union_specifier", "enum_specifier")
@@ -87,6 +87,8 @@ def _doubled(root: Node, branches: list[Branch]) -> Iterator[Problem]:
                 node, template = node.named_children[-1], _text(node.child_by_field_name("parameters"))
             if node.type in _SCOPES and (body := node.child_by_field_name("body")):
                 pending.append(body)
+            elif node.type.endswith(("function_definition", "_statement", "_loop")):
+                pending += _blocks(node)
             if not (definition := _definition(node)):
                 continue
             name, signature = definition
@@ -96,10 +98,22 @@ def _doubled(root: Node, branches: list[Branch]) -> Iterator[Problem]:
             seen.add(scoped)
 
 
+def _blocks(node: Node) -> Iterator[Node]:
+    """The outermost blocks of a function or statement. Those that the grammar could not read tell nothing."""
+    pending = [] if node.has_error else [node]
+    while pending:
+        if (node := pending.pop()).type == "compound_statement":
+            yield node
+        elif node.type.endswith(("_statement", "_clause", "_loop", "function_definition")):
+            pending += node.named_children
+
+
 def _definition(node: Node) -> tuple[bytes, bytes] | None:
     """The name, and what tells it from an overload."""
     if node.type in _TYPES and node.child_by_field_name("body") and (name := _text(node.child_by_field_name("name"))):
         return name, name
+    if node.type == "case_statement" and (label := _text(node.child_by_field_name("value"))):
+        return b"case " + label, b"case " + label
     declarator = node.child_by_field_name("declarator")
     if not declarator or declarator.has_error:
         return None

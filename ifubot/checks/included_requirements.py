@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from ifubot.checks.requirements import CONTRADICTING, find
 from ifubot.checks.snapshot import Snapshot, Trees
-from ifubot.checks.source import Source, language_of
+from ifubot.checks.source import Source
+from ifubot.formats.languages import language_of
 from ifubot.model import Finding
 from ifubot.text.markers import MARKER
 

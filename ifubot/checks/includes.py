@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 
 from ifubot.checks.snapshot import Trees
-from ifubot.checks.source import LineCounter, language_of
+from ifubot.checks.source import LineCounter
+from ifubot.formats.languages import language_of
 from ifubot.model import SIDES, Finding
 from ifubot.text import markers
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from ifubot.checks.candidate import Candidate, bare_lines
 from ifubot.checks.snapshot import Tracked, Trees
-from ifubot.checks.source import language_of, shown
+from ifubot.checks.source import shown
+from ifubot.formats.languages import language_of
 from ifubot.model import Finding
 from ifubot.text.diff import edits
 

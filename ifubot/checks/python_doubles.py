@@ -15,6 +15,7 @@ _IMPORTS = (ast.Import, ast.ImportFrom)
 _DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
 _ENUM = re.compile(rb"(?:Enum|Flag)\):")
 _LOCAL = re.compile(rb" {8,}+[a-z_]\w*+ *=")
+_FOREIGN_NAME = re.compile(rb"[\w\s]*+[\x80-\xff]")  # which the other patterns would cut short
 _QUOTED = re.compile(rb"[\"'](\w+)[\"']")
 _REDEFINING_DECORATORS = ("overload", "register", "setter", "getter", "deleter", "dispatch")
 
@@ -27,7 +28,7 @@ class _Binding(NamedTuple):
 
 def may_bind_twice(candidate: Candidate) -> bool:
     """A name can only be doubled anew if the file binds it more often than either parent does."""
-    if candidate.has_seam:
+    if candidate.has_seam or any(map(_FOREIGN_NAME.match, candidate.beyond_upstream)):
         return True
     if not (own := _names_in(candidate.beyond_upstream)):
         return False

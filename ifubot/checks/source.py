@@ -8,18 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-_SUFFIXES = {
-    "python": "py pyi",
-    "c++": "c cc cpp cxx h hh hpp hxx cu cuh hip inl",
-    "braces": "java js proto fbs td mm m metal cl glsl groovy gradle",
-    "cmake": "cmake",
-    "shell": "sh bash",
-    "yaml": "yaml yml",
-    "json": "json ipynb",
-    "toml": "toml",
-}
-_LANGUAGES = {f".{suffix}": language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
-_REQUIREMENTS = re.compile(r"(?:requirements/?|constraints)[^/]*$")
+from ifubot.formats.languages import language_of
+
 _STRING = rb'"(?:[^"\\\n]|\\.)*+"?'
 _C_PROSE = rb'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?<=R")(\w{0,16})\(.*?(?:\)\1"|\Z)|' + _STRING + rb"|'(?:[^'\\\n]|\\.\w{0,8})'"
 _PROSE = {  # compiled when a merge touches the language
@@ -55,13 +45,6 @@ def shown(text: bytes) -> str:
     return words if len(words) <= 100 else f"{words[:99]}…"
 
 
-def language_of(path: str) -> str:
-    name = path.rpartition("/")[2].lower()
-    if name.endswith(".txt") and name != "cmakelists.txt" and _REQUIREMENTS.search(path.lower()):
-        return "requirements"
-    return "cmake" if name == "cmakelists.txt" else _LANGUAGES.get(name[name.rfind(".") :], "text")
-
-
 @dataclass(frozen=True)
 class Source:
     """One version of a file."""
@@ -80,7 +63,8 @@ class Source:
     @cached_property
     def code(self) -> bytes:
         """The text without its comments and strings, each line at its number."""
-        return re.sub(_PROSE[self.language], lambda found: b" " + b"\n" * found[0].count(b"\n"), self.text, flags=re.DOTALL)
+        prose = re.compile(_PROSE[self.language], re.DOTALL)
+        return prose.sub(lambda found: b" " + b"\n" * found[0].count(b"\n"), self.text)
 
     @cached_property
     def python(self) -> ast.Module | SyntaxError | None:

@@ -39,7 +39,7 @@ def command() -> None:
 @json_option
 def list_(directory: Path, policy: str | None, rocm: str | None, upstream: str | None, as_json: bool) -> int:
     """List the series, and how each patch stands against HEAD."""
-    checkout, version = Checkout(directory, policy), rocm and rocm_version(rocm)
+    checkout, version = Checkout(directory, policy), None if rocm is None else rocm_version(rocm)
     series, states = load_series(checkout.policy), {}
     if checkout.has_git and series:
         with open_repository(directory) as repo:
@@ -73,7 +73,9 @@ def add(source: str, directory: Path, policy: str | None, as_json: bool, **given
         content = Path(source).read_bytes()
     else:
         with open_repository(directory) as repo:
-            content = patch_of_commit(repo, repo.commit(repo.resolve(source)))
+            if not (commit := repo.find(source)):
+                raise InputError(f"'{source}' is neither a file nor a commit. Check its spelling, or fetch it first.")
+            content = patch_of_commit(repo, repo.commit(commit))
     patch = read_patch(source, content)
     subject = patch.message.partition("\n")[0]
     slug = "-".join(re.findall(r"[a-z0-9]+", subject.lower()))[:60].strip("-") or patch.digest

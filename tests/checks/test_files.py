@@ -44,6 +44,14 @@ BROKEN = [
     ("a.cu", "int a;\n#ifdef USE_ROCM\nint b;\n", "syntax", "#if", 2),
     ("a.h", "#if A\n#else\n#else\n#endif\n", "syntax", "#else", 3),
     ("a.h", "int a;\n#endif\n", "syntax", "#endif", 2),
+    ("a.h.in", "#cmakedefine A\n#endif\n", "syntax", "#endif", 2),
+    ("a.cpp", "void f() {\n  int n = 1;\n  { int n = 2; }\n  int n = 3;\n}\n", "redefined", "`n`", 4),
+    ("a.cpp", "void f() {\n  switch (t) {\n  case A: break;\n  case A: g();\n  }\n}\n", "redefined", "`case A`", 4),
+    ("a.bzl", "def f(): pass\ndef f(): pass\n", "redefined", "`f`", 2),
+    (".clang-format", "ColumnLimit: 80\nColumnLimit: 100\n", "doubled-key", "`ColumnLimit`", 2),
+    ("requirements.in", "six\nSix\n", "doubled-requirement", "`six`", 2),
+    (".ci/requirements/pip/macos.txt", "six\nSix\n", "doubled-requirement", "`six`", 2),
+    ("pyproject.toml", '[project]\ndependencies = ["six<1",\n"six>1"]\n', "contradicting-requirement", "`six`", 3),
     ("a.cpp", "void f() {\n  if (a) {\n}\n", "syntax", "`{`", 1),
     ("a.cu", "void f() {\n  g(1,, 2);\n}\n", "syntax", "g(1,, 2)", 2),
     ("a.cu", "#if A\n#else\nint n = 1 +* / 2;\n#endif\n", "syntax", "int n", 3),
@@ -152,3 +160,23 @@ def test_any_text_gets_findings_on_its_own_lines_and_none_beside_itself(path, pi
     text = "".join(pieces).encode()
     assert all(0 <= finding.line <= text.count(b"\n") + 2 for finding in check(path, text))
     assert not check(path, text, fork=text)
+
+
+FUNCTIONS = "".join(f"int f{n}() {{\n  return {n};\n}}\n" for n in range(4))
+METHODS = "".join(f"  {line}\n" for line in FUNCTIONS.splitlines())
+
+
+@pytest.mark.parametrize(
+    ("path", "around", "between", "own", "theirs"),
+    [
+        ("a.py", "{}", "pass\n" * 6, "def été():\n    return 1\n", "def été():\n    return 2\n"),
+        ("a.cu", "{}", FUNCTIONS, "void k(int n) {\n  g(n);\n}\n", "void k(int m) {\n  h(m);\n}\n"),
+        ("a.h", "class A {{\n{}}};\n", METHODS, "  int warp_;\n", "  int warp_;\n"),
+        ("a.cpp", "void f() {{\n{}}}\n", "  g();\n" * 6, "  int warp = 64;\n", "  int warp = 32;\n"),
+        ("a.cpp", "void f() {{\n  switch (t) {{\n{}  }}\n}}\n", "  g();\n" * 6, "  case T::HIP:\n", "  case T::HIP:\n"),
+    ],
+)
+def test_what_the_sides_define_far_apart_is_doubled(path, around, between, own, theirs):
+    versions = (own + between + theirs, between, own + between, between + theirs)
+    (found,) = check_files([Candidate(path, *(around.format(text).encode() for text in versions))])
+    assert [finding.kind for finding in found] == ["redefined"]

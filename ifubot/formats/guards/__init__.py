@@ -3,17 +3,25 @@
 import re2
 
 from ifubot.formats.guards import c, cmake, python, shell
-from ifubot.formats.guards.guard import Floors, Guard, Language
+from ifubot.formats.guards.guard import Floors, Guard
+from ifubot.formats.languages import language_of
 
-__all__ = ["Floors", "Guard", "find_guards", "language_of", "mentions"]
+__all__ = ["Floors", "Guard", "find_guards", "may_have_guards", "mentions"]
 
-_LANGUAGES = (c.LANGUAGE, cmake.LANGUAGE, python.LANGUAGE, shell.LANGUAGE)
+_FINDERS = {
+    "c++": c.find,
+    "c++ fragment": c.find,
+    "cmake": cmake.find,
+    "python": python.find,
+    "shell": shell.find,
+    "docker": shell.find,
+    "yaml": shell.find,
+}
 _SIGN = re2.compile(rb"(?i)rocm_?ver|rocm_int|hip_?ver|version\.hip")  # many times faster than `re` over a tree
 
 
-def language_of(path: str) -> Language | None:
-    name = path.rpartition("/")[2].lower().removesuffix(".in")
-    return next((language for language in _LANGUAGES if language.files.search(name)), None)
+def may_have_guards(path: str) -> bool:
+    return language_of(path) in _FINDERS
 
 
 def mentions(content: bytes) -> list[bytes]:
@@ -26,6 +34,6 @@ def mentions(content: bytes) -> list[bytes]:
 
 
 def find_guards(path: str, content: bytes) -> list[Guard]:
-    if not (_SIGN.search(content) and (language := language_of(path))):
+    if not (_SIGN.search(content) and (find := _FINDERS.get(language_of(path)))):
         return []
-    return sorted(language.find(content.decode("utf-8-sig", "replace")), key=lambda guard: guard.line)
+    return sorted(find(content.decode("utf-8-sig", "replace")), key=lambda guard: guard.line)

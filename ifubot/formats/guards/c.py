@@ -2,24 +2,26 @@
 
 import re
 from collections.abc import Iterator
+from math import prod
 
 from ifubot.formats.guards import condition as logic
 from ifubot.formats.guards.condition import Condition, Platform, Spelling, Test
-from ifubot.formats.guards.guard import Guard, Keyword, Language, blank, line_finder, with_blocks
+from ifubot.formats.guards.guard import Guard, Keyword, blank, line_finder, with_blocks
 
-FILES = re.compile(r"\.(c|cc|cpp|cxx|cu|h|hh|hpp|hxx|cuh|hip|inl|inc|ipp|tpp)$")
 _SPELLING = Spelling("&&", "||", "!", "1", "0")
 _INERT = re.compile(
-    r"""//(?:[^\n\\]|\\\r?\n|\\)*+|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.){1,4}\'""", re.DOTALL
+    r"""//(?:[^\n\\]|\\\r?\n|\\)*+|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"?|'(?<!\d')(?:[^'\\\n]|\\.){1,4}\'""", re.DOTALL
 )
 _DIRECTIVE = re.compile(
     r"^[ \t]*+#[ \t]*+(if|ifn?def|elif|elifn?def|else|endif)\b((?:[^\n\\]|\\\r?\n|\\)*+)", re.MULTILINE
 )
 _ROLES = {"ifdef": "if", "ifndef": "if", "elifdef": "elif", "elifndef": "elif", "endif": "end"}
 _NAME = r"(?:ROCM|HIP|TORCH_HIP)_VERSION(?:_MAJOR|_MINOR|_PATCH)?"
-_OPERATOR, _INTEGER = r"[<>]=?|[=!]=", r"(\d{1,12})[uUlL]*"
+_OPERATOR, _INTEGER = r"[<>]=?|[=!]=", r"\d[\d']{0,14}+[uUlL]*+"
+_SUM = rf"{_INTEGER}(?:\s*+[*+]\s*+{_INTEGER}){{0,6}}+"  # such as 6 * 10000 + 100
+_BOUND = rf"({_SUM}|\(\s*{_SUM}\s*\))"
 _TEST = re.compile(
-    rf"\b({_NAME})\s*({_OPERATOR})\s*{_INTEGER}\b|\b{_INTEGER}\s*({_OPERATOR})\s*({_NAME})\b",
+    rf"\b({_NAME})\s*({_OPERATOR})\s*{_BOUND}(?![\w.]|\s*[-+*/%])|(?<![\w.']){_BOUND}\s*({_OPERATOR})\s*({_NAME})\b"
 )
 _PLATFORM = re.compile(
     rf"(defined\s*)?\(?\s*(USE_ROCM|__HIP_PLATFORM_(AMD|HCC)__|{_NAME})\s*\)?|AT_ROCM_ENABLED\s*\(\s*\)"
@@ -38,13 +40,14 @@ def without_comments(text: str) -> str:
 def _leaf(text: str) -> Condition:
     if found := _TEST.fullmatch(re.sub(r"\(\s*(\w+)\s*\)", r"\1", text)):
         name, operator, value = found.group(1, 2, 3) if found[1] else (found[6], logic.MIRRORED[found[5]], found[4])
-        return Test(text, logic.scale_of(name), operator, logic.decode(name, int(value)))
+        bound = sum(prod(map(int, re.findall(r"\d+", term))) for term in value.replace("'", "").split("+"))
+        return Test(text, logic.scale_of(name), operator, logic.decode(name, bound))
     if text in ("0", "1"):
         return text == "1"
     return Platform(text) if _PLATFORM.fullmatch(text) else text
 
 
-def _find(text: str) -> Iterator[Guard]:
+def find(text: str) -> Iterator[Guard]:
     code = code_only(text)
     line_of = line_finder(code)
     guards, keywords = {}, []
@@ -61,6 +64,3 @@ def _find(text: str) -> Iterator[Guard]:
         if (line := line_of(found.start())) not in read:
             written = " ".join(found[0].split())
             yield Guard(line + 1, written, _leaf(written), _SPELLING, preprocessed=True)
-
-
-LANGUAGE = Language(FILES, _find)

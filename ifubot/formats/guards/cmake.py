@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ifubot.formats.guards import condition as logic
 from ifubot.formats.guards.condition import Condition, Spelling
-from ifubot.formats.guards.guard import Guard, Keyword, Language, blank, line_finder, with_blocks
+from ifubot.formats.guards.guard import Guard, Keyword, blank, line_finder, with_blocks
 
 _SPELLING = Spelling("AND", "OR", "NOT ", "TRUE", "FALSE")
 _COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"?|#\[(=*)\[.*?(?:\]\1\]|\Z)|#[^\n]*', re.DOTALL)
@@ -21,7 +21,7 @@ def _leaf(text: str) -> Condition:
     return logic.comparison(text, found[1].strip('"${}'), _OPERATORS[found[3]], found[4].strip('"${}'))
 
 
-def _find(text: str) -> Iterator[Guard]:
+def find(text: str) -> Iterator[Guard]:
     code = _COMMENT.sub(lambda found: blank(found[0]) if found[0][0] == "#" else found[0], text)
     line_of = line_finder(code)
     guards, keywords, end = {}, [], 0
@@ -33,6 +33,3 @@ def _find(text: str) -> Iterator[Guard]:
         if command in ("if", "elseif") and logic.tests(condition := logic.parse(written, _SPELLING, _leaf)):
             guards[lines.start] = Guard(lines.start + 1, written, condition, _SPELLING)
     return with_blocks(guards, keywords)
-
-
-LANGUAGE = Language(re.compile(r"^cmakelists\.txt$|\.cmake$"), _find)

@@ -91,11 +91,6 @@ class Guard:
         return logic.join("or", *both[::order])
 
 
-class Language(NamedTuple):
-    files: re.Pattern[str]  # matches a file's name in lower case
-    find: Callable[[str], Iterable[Guard]]
-
-
 class Keyword(NamedTuple):
     """A statement that opens, divides or closes a conditional."""
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from ifubot.formats.guards import condition as logic
 from ifubot.formats.guards.condition import Condition, Number, Spelling, Test
-from ifubot.formats.guards.guard import Block, Guard, Language, line_finder
+from ifubot.formats.guards.guard import Block, Guard, line_finder
 
 _SPELLING = Spelling("and", "or", "not ", "True", "False")
 _MARK = re.compile(
@@ -143,7 +143,7 @@ def _block(statements: list[tuple[range, str]], index: int) -> Block | None:
     return Block(range(header.start, stop), range(header.stop, split.start), range(split.stop, stop))
 
 
-def _find(text: str) -> Iterator[Guard]:
+def find(text: str) -> Iterator[Guard]:
     line_of = line_finder(text)
     statements = [(range(line_of(start), line_of(end) + 1), text[start:end]) for start, end in _statements(text)]
     for index, (lines, source) in enumerate(statements):
@@ -156,6 +156,3 @@ def _find(text: str) -> Iterator[Guard]:
                 yield Guard(lines.start + node.lineno, ast.unparse(node), condition, _SPELLING, block=block)
         except RecursionError:  # nested more deeply than any condition that a person writes
             continue
-
-
-LANGUAGE = Language(re.compile(r"\.py$"), _find)

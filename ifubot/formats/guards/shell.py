@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ifubot.formats.guards import condition as logic
 from ifubot.formats.guards.condition import Condition, Spelling
-from ifubot.formats.guards.guard import Guard, Keyword, Language, blank, line_finder, with_blocks
+from ifubot.formats.guards.guard import Guard, Keyword, blank, line_finder, with_blocks
 
 _COMMANDS = Spelling("&&", "||", "! ", "true", "false", "{{ {}; }}", ranked=False)
 _INSIDE = _COMMANDS._replace(ranked=True)
@@ -16,11 +17,15 @@ _BRACKETS = re.compile(r"(\[\[?|\(\()((?:(?!\[\[|\(\().){1,2000}?)(\s\]\]?|\)\)(
 _OPERATORS = {"-lt": "<", "-le": "<=", "-gt": ">", "-ge": ">=", "-eq": "==", "-ne": "!=", "=": "=="}
 _COMPARISON = re.compile(r"(.+?)(?: (-[lg][te]|-eq|-ne|=) | ?([<>]=?|[=!]=) ?)(.+)")
 _OPERAND = re.compile(r"(?:\$\( ?\w+ |`\w+ )?\$?\{?(\w+|[\d.]+)\}? ?[)`]?")
+_PREFIX = re.compile(r"(\d+(?:\.\d+)?)\.?\*")  # `== 5.7*` is every 5.7
 
 
 def _comparison(text: str, written: str) -> Condition:
     if not (found := _COMPARISON.fullmatch(re.sub("[\"']", "", text))):
         return written
+    if (found[2] or found[3]) in ("=", "==", "!=") and (prefix := _PREFIX.fullmatch(found[4])):
+        test = _comparison(f"{found[1]} {found[2] or found[3]} {prefix[1]}", written)
+        return replace(test, bound=logic.number(prefix[1])) if isinstance(test, logic.Test) else test
     left, right = (_OPERAND.fullmatch(side) for side in found.group(1, 4))
     if not (left and right):
         return written
@@ -39,7 +44,7 @@ def _command(text: str) -> Condition:
     return logic.parse(inside, _INSIDE, lambda term: _comparison(term, f"{opening} {term} {closing}"))
 
 
-def _find(text: str) -> Iterator[Guard]:
+def find(text: str) -> Iterator[Guard]:
     code = _COMMENT.sub(lambda found: blank(found[0]) if found[0][0] == "#" else found[0], text)
     line_of, rows = line_finder(code), code.split("\n")
     guards, keywords = {}, []
@@ -66,6 +71,3 @@ def _find(text: str) -> Iterator[Guard]:
                 else:
                     yield guard
     yield from with_blocks(guards, keywords)
-
-
-LANGUAGE = Language(re.compile(r"\.(sh|bash|ya?ml|dockerfile)$|^dockerfile"), _find)
