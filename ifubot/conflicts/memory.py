@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from ifubot.conflicts.case import HunkText, Remembered
-from ifubot.conflicts.precedents import PastMerge, recent_merges
+from ifubot.conflicts.precedents import MOST_FIXES, PastMerge, follow_ups, recent_merges
 from ifubot.conflicts.reading import read_conflicts
 from ifubot.conflicts.resolutions import resolutions
 from ifubot.conflicts.sides import Sides
@@ -16,8 +16,6 @@ from ifubot.git import BOT
 from ifubot.git.merge_tree import merge_tree
 from ifubot.model import Commit, Conflict, Hunk
 from ifubot.text.diff import lines
-
-_MOST_FIXES = 100  # commits after a merge in which its conflicts may have been settled
 
 
 class _Source(NamedTuple):
@@ -62,22 +60,16 @@ def _may_recur(conflict: Conflict, fork: bytes, upstream: bytes) -> bool:
 
 
 def _landed(sides: Sides) -> Iterator[_Source]:
-    children = {commit.parents[0]: commit for commit in sides.fork_commits if len(commit.parents) == 1}
-    merged_in = {parent for commit in sides.fork_commits for parent in commit.parents[1:]}
-    for merge in recent_merges(sides):
-        line = [merge.commit]
-        while line[-1].id in children and line[-1].id not in merged_in and len(line) < _MOST_FIXES:
-            line.append(children[line[-1].id])
-        yield _Source(merge, line, line[-1].id in merged_in, landed=True)
+    return (_Source(merge, *follow_ups(sides, merge.commit), landed=True) for merge in recent_merges(sides))
 
 
 def _on_other_branches(sides: Sides) -> Iterator[_Source]:
     for head in sides.other_ifus:
-        line = sides.repo.log("--first-parent", f"-{_MOST_FIXES}", head, f"^{sides.fork}")[::-1]
-        for index, commit in reversed(list(enumerate(line))):
-            if len(commit.parents) == 2:
-                yield _Source(PastMerge(commit, *commit.parents), line[index:], is_branch=True, landed=False)
-                break
+        line = sides.repo.log("--first-parent", f"-{MOST_FIXES}", head, f"^{sides.fork}")[::-1]
+        merges = [(index, commit) for index, commit in enumerate(line) if len(commit.parents) == 2]
+        # On a branch that was updated, the newest merge only joins the old head to the new.
+        for index, commit in merges[::-1][:2]:
+            yield _Source(PastMerge(commit, *commit.parents), line[index:], is_branch=True, landed=False)
 
 
 def _settled(sides: Sides, source: _Source, paths: list[str]) -> Iterator[tuple[str, HunkText, Remembered]]:
@@ -99,5 +91,5 @@ def _settled(sides: Sides, source: _Source, paths: list[str]) -> Iterator[tuple[
         for index, (text, commit) in answers.items():
             # Twin hunks that were settled in different ways say nothing of either.
             agreed = all(answers[other][0] == text for other in answers if texts[other] == texts[index])
-            if text is not None and agreed and commit.committer.email != BOT.email:
+            if text is not None and agreed and BOT.email not in (commit.author.email, commit.committer.email):
                 yield conflict.path, texts[index], Remembered(text, commit, source.landed)

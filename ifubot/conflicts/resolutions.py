@@ -41,5 +41,11 @@ def resolutions(parts: Parts, final: bytes) -> list[bytes | None]:
                 distance = sum(e.end - e.start + e.new_end - e.new_start for e in near)
                 answer = (distance, b"".join(target[slice(*widen(changes, start, end))]))
                 best[number] = min(answer, best.get(number, answer))
-    answers = (best[number][1] if number in best else None for number in range(len(spans)))
-    return [None if answer is None or MARKER.search(answer) else answer for answer in answers]
+    hunks = enumerate(part for part in parts if isinstance(part, Hunk))
+    return [best[n][1] if n in best and not _is_marked(best[n][1], hunk) else None for n, hunk in hunks]
+
+
+def _is_marked(answer: bytes, hunk: Hunk) -> bool:
+    """A row of `=` counts only if neither side has it, since it is as often an underline."""
+    new = set(answer.splitlines()).difference(hunk.fork.splitlines(), hunk.upstream.splitlines())
+    return bool(MARKER.search(answer)) or any(line.startswith((b"=======", b"|||||||")) for line in new)

@@ -12,6 +12,8 @@ from pathlib import Path
 from ifubot.conflicts.case import Case
 from ifubot.limits import MAX_COMMAND_SECONDS, MAX_FILE_BYTES
 from ifubot.model import Proposal
+from ifubot.text.layout import with_endings
+from ifubot.text.markers import MARKER
 
 _PASSED_ON = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR")  # so no token
 
@@ -34,6 +36,9 @@ def propose(case: Case) -> Iterator[Proposal]:
         text = answer.read(MAX_FILE_BYTES + 1)
     if not 0 < len(text) <= MAX_FILE_BYTES:
         raise CommandFailedError(f"`{template[0]}` printed {'too much' if text else 'nothing'}.")
+    if MARKER.search(text) or b"\0" in text:
+        raise CommandFailedError(f"`{template[0]}` printed conflict markers or binary data.")
+    text = with_endings(text, case.base, case.fork, case.upstream)
     yield Proposal("command", f"Proposed by `{Path(template[0]).name}`.", text)
 
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 from ifubot.checks.candidate import Candidate
 from ifubot.conflicts.case import Case, Revision
 from ifubot.conflicts.spot import Spot, spots
-from ifubot.model import SIDES, Commit, Conflict, Hunk, Proposal, Side
+from ifubot.model import SIDES, Commit, Conflict, Hunk, Proposal
 from ifubot.policy import Policy
 from ifubot.policy.schema import Rule
-from ifubot.resolvers import command, ranking, signs
+from ifubot.resolvers import command, order_free, ranking, signs
 from ifubot.resolvers.keyed import keyed_parts
 from ifubot.resolvers.registry import DECISIVE, FOR_FILES
 from ifubot.resolvers.vetting import vet
+from ifubot.text.layout import with_endings
 
 # Evidence is applied only if answers with its signs were right at least this often; else it is suggested.
 # A text that neither side wrote needs more: on forks that the ranking has not seen, less gives under 88% precision.
@@ -45,8 +46,7 @@ def draft_all(cases: Iterable[Case], policy: Policy) -> list[Draft]:
 
 
 def _draft(case: Case, policy: Policy) -> Draft:
-    rule = case.rule
-    versions = Candidate(case.path, b"", case.base, case.fork, case.upstream)
+    rule, versions = case.rule, Candidate(case.path, b"", case.base, case.fork, case.upstream)
     conflict = replace(
         case.conflict,
         category=rule.category,
@@ -56,17 +56,12 @@ def _draft(case: Case, policy: Policy) -> Draft:
         fork_commits=_commits(case.history.get("fork", ())),
         upstream_commits=_commits(case.history.get("upstream", ())),
     )
-    if keep := policy.kept(case.path):
-        return Draft(replace(conflict, decision=Proposal("keep", keep.reason, side="fork", certain=True)), versions)
+    # A rule for single hunks speaks of the hunks as git cut them.
     overruled = any(policy.rule(case.path, conflict.kind, hunk) is not rule for hunk in conflict.hunks)
-    # A file past a limit has hunks that cannot be told apart from what merged cleanly.
-    whole = (rule.scope == "file" and not overruled) or not (conflict.parts or conflict.kind in ("content", "add/add"))
-    if rule.method in SIDES and whole:
-        side: Side = "fork" if rule.method == "fork" else "upstream"
-        return Draft(replace(conflict, decision=Proposal("rule", _why(rule), side=side, certain=True)), versions)
+    if decision := _by_policy(case, policy, overruled):
+        return Draft(replace(conflict, decision=decision), versions)
     if not conflict.parts:
         return Draft(_as_a_whole(case, conflict), versions)
-    # A rule for single hunks speaks of the hunks as git cut them.
     if not overruled:
         conflict = replace(conflict, parts=keyed_parts(case) or conflict.parts)
     try:
@@ -74,6 +69,17 @@ def _draft(case: Case, policy: Policy) -> Draft:
     except command.CommandFailedError as error:
         conflict = replace(conflict, note=str(error))
     return _by_hunks(replace(case, conflict=conflict), policy, versions)
+
+
+def _by_policy(case: Case, policy: Policy, overruled: bool) -> Proposal | None:
+    """The policy's word on the whole file."""
+    rule, conflict = case.rule, case.conflict
+    if keep := policy.kept(case.path):
+        return Proposal("keep", keep.reason, side="fork", certain=True)
+    # A file past a limit has hunks that cannot be told apart from what merged cleanly.
+    has_hunks = conflict.parts or conflict.kind in ("content", "add/add")
+    whole = (rule.scope == "file" and not overruled) or not has_hunks
+    return next((Proposal("rule", _why(rule), side=s, certain=True) for s in SIDES if whole and s == rule.method), None)
 
 
 def _why(rule: Rule) -> str:
@@ -124,15 +130,28 @@ def _by_rule_or_memory(spot: Spot, rule: Rule) -> Hunk:
 
 
 def _ranked(draft: Draft) -> Conflict:
-    """Every answer goes in, best first; vetting keeps the best that pass the checks."""
     hunks = draft.conflict.hunks
     for index, ballot in draft.ballots.items():
-        hunk, ranked = hunks[index], ranking.rank(ballot)
-        best = ranked[0]
-        needed = MIN_ODDS_TO_APPLY if best.text in (hunk.fork, hunk.upstream) else MIN_ODDS_TO_APPLY_A_MIX
-        # A format's resolver that left a note knows better than the general ones that a person is needed.
-        applies = best.certain and (best.odds or 0) >= needed and not (hunk.note or hunk.suggestions)
-        known = {proposal.text for proposal in hunk.suggestions}
-        offered = (p for p in ranked if (p.odds or 0) >= MIN_ODDS_TO_SUGGEST and p.text not in known)
-        hunks[index] = replace(hunk, decision=best if applies else None, suggestions=(*hunk.suggestions, *offered))
+        hunks[index] = _with_answers(hunks[index], ranking.rank(ballot))
     return draft.conflict.with_hunks(hunks)
+
+
+def _with_answers(hunk: Hunk, ranked: Sequence[Proposal]) -> Hunk:
+    """Every likely answer goes in, best first; vetting keeps the best that pass the checks."""
+    ranked = [replace(p, text=with_endings(p.text, hunk.base, hunk.fork, hunk.upstream)) for p in ranked]
+    # A format's resolver that left a word knows better than the general ones that a person is needed.
+    decision = None if hunk.note or hunk.suggestions else _to_apply(hunk, ranked)
+    offered = {proposal.text: proposal for proposal in hunk.suggestions}
+    for proposal in ranked:
+        if (proposal.odds or 0) >= MIN_ODDS_TO_SUGGEST:
+            offered.setdefault(proposal.text, proposal)
+    return replace(hunk, decision=decision, suggestions=tuple(offered.values()))
+
+
+def _to_apply(hunk: Hunk, ranked: Sequence[Proposal]) -> Proposal | None:
+    best, proven = ranked[0], [proposal for proposal in ranked if proposal.certain]
+    if len(proven) == 1 and proven[0].resolver in order_free.PROVEN:
+        return proven[0]
+    is_a_side = best.text.splitlines() in (hunk.fork.splitlines(), hunk.upstream.splitlines())
+    needed = MIN_ODDS_TO_APPLY if is_a_side else MIN_ODDS_TO_APPLY_A_MIX
+    return best if best.certain and (best.odds or 0) >= needed else None

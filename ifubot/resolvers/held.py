@@ -1,13 +1,21 @@
 """One side holds, or once held, the other's change, so its text is the later word."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ifubot.conflicts.case import Revision
 from ifubot.conflicts.spot import TELLING, Spot
 from ifubot.model import NAMED, OTHER, SIDES, Proposal, Side
-from ifubot.text.diff import squeeze, words
+from ifubot.text.diff import edits, lines, squeeze, words
+from ifubot.text.layout import differ_in_a_literal, without_comments
+from ifubot.text.outline import placed
 from ifubot.text.three_way import Items, distance, merge_tokens
+
+_UNMISTAKABLE = 4  # so many new lines do not turn up in another place by chance
+_IMPORT = (b"#include", b"import", b"from")
+_VALUE = re.compile(rb"\d|(?i:true|false)|not|[-+*/<>=!]")
+_SIGN = re.compile(rb"[<>=!]=|&&|\|\||[-+*/%<>!]|\b(?:not|and|or)\b")
 
 
 def propose(spot: Spot) -> Iterator[Proposal]:
@@ -15,9 +23,10 @@ def propose(spot: Spot) -> Iterator[Proposal]:
         holder: [*_here(spot, holder), *_in_file(spot, holder), *_in_another_form(spot, holder)] for holder in SIDES
     }
     proven = {holder for holder in SIDES if any(proposal.certain for proposal in found[holder])}
+    # Evidence that points both ways is a change made and taken back; only a person knows which came last.
+    sound = len(proven) == 1 and not _is_mistaken(spot, *proven)
     for holder in SIDES:
-        # Evidence that points both ways is a change made and taken back; only a person knows which came last.
-        yield from (replace(proposal, certain=proposal.certain and len(proven) == 1) for proposal in found[holder])
+        yield from (replace(proposal, certain=proposal.certain and sound) for proposal in found[holder])
 
 
 def _here(spot: Spot, holder: Side) -> Iterator[Proposal]:
@@ -25,21 +34,82 @@ def _here(spot: Spot, holder: Side) -> Iterator[Proposal]:
     side, kept = OTHER[holder], spot.hunk.side(holder)
     if not spot.delta[side].size:
         return
-    subject, change = NAMED[holder].capitalize(), f"{NAMED[side]}'s change"
-    # A fork that has deleted the same lines may yet have wanted them back; and upstream's text has been reviewed.
-    firm = holder == "upstream" or (bool(spot.delta[side].added) and not _revives(spot, side, kept))
+    own, subject, change = spot.hunk.side(side), NAMED[holder].capitalize(), f"{NAMED[side]}'s change"
     if _includes(spot, side, kept):
         commits = tuple(step.commit for step in spot.behind[holder][:3])
         reason = f"{subject}'s text has all of {change} in it, and more."
-        yield Proposal("already-there", reason, kept, certain=holder == "upstream", commits=commits)
+        certain = holder == "upstream" and _means_it(spot, side, kept)
+        yield Proposal("already-there", reason, kept, certain=certain, commits=commits)
     steps = [step for step in reversed(spot.past[holder]) if not step.undone and step.after != kept]
-    same = next((step for step in steps if squeeze(step.after) == squeeze(spot.hunk.side(side))), None)
+    steps.sort(key=lambda step: taken_back(step, spot.past[holder]))
+    same = next((step for step in steps if squeeze(step.after) == squeeze(own)), None)
     if step := same or next((step for step in steps if _includes(spot, side, step.after)), None):
         reason = f"{subject} had {change} in {step.commit.id[:12]} and has moved on from it."
-        certain = firm and (holder == "upstream" or bool(same)) and not _taken_back(spot, holder, step)
+        # A fork that has deleted the same lines may yet have wanted them back; and upstream's text has been reviewed.
+        certain = holder == "upstream" or bool(same and spot.delta[side].added)
+        certain = certain and _means_it(spot, side, step.after) and not taken_back(step, spot.past[holder])
+        certain = certain and not _revives(spot, side, kept)
         yield Proposal(
             "moved-past" if same else "moved-past-part", reason, kept, certain=certain, commits=(step.commit,)
         )
+
+
+def _in_file(spot: Spot, holder: Side) -> Iterator[Proposal]:
+    """Anywhere in the file, now or before."""
+    side, kept, file = OTHER[holder], spot.hunk.side(holder), spot.file
+    subject, added = NAMED[holder].capitalize(), spot.delta[side].telling
+    history = spot.case.history.get(holder, ())
+    absent = [line for line in added if file.lines[holder][line] <= file.lines["base"][line]]
+    landings = [step for step in history if not (step.undone or step.added.isdisjoint(added))]
+    if not added or not all(any(line in step.added for step in landings) for line in absent):
+        return
+    # A line that the base has already, such as a decorator, may have been added again for another reason.
+    firm = holder == "upstream" and any(not file.lines["base"][line] for line in added)
+    # So may a single statement, whose place is its meaning.
+    firm = firm and (len(added) > 1 or added[0].startswith(_IMPORT) or _is_tied(spot))
+    firm = firm and not _revives(spot, side, kept)
+    firm = firm and all(any(line in s.added and not taken_back(s, history) for s in landings) for line in absent)
+    firm = firm or bool(not kept.strip() and spot.hunk.base.strip() and _moved_with_change(spot, holder))
+    reason = f"{subject}'s file {'has had' if absent else 'has'} every line that {NAMED[side]} added here."
+    commits = tuple(step.commit for step in landings[:3])
+    yield Proposal("once-in-file" if absent else "elsewhere", reason, kept, certain=firm, commits=commits)
+
+
+def _in_another_form(spot: Spot, holder: Side) -> Iterator[Proposal]:
+    """As a pull request looks after review: a twin commit, the same new names, but other lines."""
+    side, hunk, kept = OTHER[holder], spot.hunk, spot.hunk.side(holder)
+    twins = [spot.twin(side, step) for step in spot.behind[side]]
+    twinned = bool(twins) and all(twins)
+    names = sorted(spot.coined[side], key=lambda name: (-len(name), name))
+    in_file = bool(names) and spot.coined[side] <= spot.file.words[holder]
+    alike = distance(hunk.fork, hunk.upstream) < min(distance(hunk.base, hunk.side(one)) for one in SIDES)
+    if not (in_file or (twinned and alike)):
+        return
+    certain = holder == "upstream" and in_file and _is_reworked(spot, twinned)
+    commits = [twin for twin in twins if twin] or [step.commit for step in spot.behind[holder]]
+    shown = ", ".join(f"`{name.decode()}`" for name in names[:3])
+    signs = [f"every name that {NAMED[side]} brought ({shown})"] * in_file + ["a twin of each commit"] * twinned
+    reason = f"{NAMED[holder].capitalize()} has this work in another form: it has {' and '.join(signs)}."
+    yield Proposal("reworked", reason, kept, certain=certain, commits=tuple({c.id: c for c in commits}.values())[:3])
+
+
+def _is_reworked(spot: Spot, twinned: bool) -> bool:
+    """Shared names alone may be two people's work. The commits must match too, or upstream must only add tokens."""
+    fork, upstream = spot.hunk.fork, spot.hunk.upstream
+    as_code = spot.coined["fork"] & _code_words(fork) <= _code_words(spot.case.upstream)
+    if not as_code or _revives(spot, "fork", upstream):
+        return False
+    if twinned and (_is_tied(spot) or not _sets_other_values(fork, upstream)):
+        return True
+    only_adds = distance(fork, upstream) == distance(b"", upstream) - distance(b"", fork)
+    return only_adds and _means_it(spot, "fork", upstream)
+
+
+def _sets_other_values(fork: bytes, upstream: bytes) -> bool:
+    """Whether upstream has a line of the fork's with another number, truth value or operator."""
+    own, theirs = ({squeeze(line) for line in lines(without_comments(text))} for text in (fork, upstream))
+    own, theirs = ({_VALUE.sub(b"", line) for line in left} - {b""} for left in (own - theirs, theirs - own))
+    return not own.isdisjoint(theirs)
 
 
 def _includes(spot: Spot, side: Side, text: bytes) -> bool:
@@ -54,30 +124,39 @@ def _includes(spot: Spot, side: Side, text: bytes) -> bool:
     return merged is not None and spot.essence(merged) == spot.essence(text)
 
 
+def _means_it(spot: Spot, side: Side, text: bytes) -> bool:
+    """Whether a text with a side's tokens has them as code, as deeply indented, and in no other expression."""
+    base, own = spot.hunk.base, spot.hunk.side(side)
+    if not _code_words(own) - _code_words(base) <= _code_words(text):
+        return False
+    theirs = {squeeze(line): spot.essence(line) for line in lines(text)}
+    exact = {spot.essence(line) for line in lines(text)} | {spot.essence(line) for line in lines(base)}
+    if spot.essence(own) != spot.essence(text) and any(
+        len(bare := squeeze(line)) >= TELLING and bare in theirs and spot.essence(line) not in exact
+        for line in lines(own)
+    ):
+        return False
+    signs = [len(_SIGN.findall(without_comments(version))) for version in (own, text)]
+    return all(line in theirs for line in spot.delta[side].telling) or signs[0] == signs[1] or _is_tied(spot)
+
+
+def _code_words(text: bytes) -> set[bytes]:
+    return words(without_comments(text))
+
+
+def _is_tied(spot: Spot) -> bool:
+    """Whether their messages tie each of the fork's commits here to one of upstream's."""
+    return bool(spot.behind["fork"]) and all(step.ties for step in spot.behind["fork"])
+
+
 def _revives(spot: Spot, side: Side, text: bytes) -> bool:
-    return any(len(line) >= TELLING and line in squeeze(text) for line in spot.delta[side].removed)
-
-
-def _taken_back(spot: Spot, holder: Side, landing: Revision) -> bool:
-    """A revert that does not call itself one: a later commit restores the text from before the landing."""
-    later = spot.past[holder][: spot.past[holder].index(landing)]
-    return any(step.after == landing.before and step.before == landing.after for step in later[:1])
-
-
-def _in_file(spot: Spot, holder: Side) -> Iterator[Proposal]:
-    """Anywhere in the file, now or before."""
-    side, kept, file = OTHER[holder], spot.hunk.side(holder), spot.file
-    subject, added = NAMED[holder].capitalize(), spot.delta[side].telling
-    history = [step for step in spot.case.history.get(holder, ()) if not step.undone]
-    # A line that the base has already, such as a decorator, may have been added again for another reason.
-    firm = holder == "upstream" and any(not file.lines["base"][line] for line in added)
-    firm = firm and not _revives(spot, side, kept)
-    firm = firm or bool(added and not kept.strip() and spot.hunk.base.strip() and _moved_with_change(spot, holder))
-    absent = [line for line in added if file.lines[holder][line] <= file.lines["base"][line]]
-    if added and all(any(line in step.added for step in history) for line in absent):
-        commits = tuple(step.commit for step in history if not step.added.isdisjoint(added))[:3]
-        reason = f"{subject}'s file {'has had' if absent else 'has'} every line that {NAMED[side]} added here."
-        yield Proposal("once-in-file" if absent else "elsewhere", reason, kept, certain=firm, commits=commits)
+    """Whether a text still has a line that a side removed, or has it where the side moved or shifted it from."""
+    base, own, other = (
+        [b" ".join(spot.essence(line)) for line in lines(version) if len(squeeze(line)) >= TELLING]
+        for version in (spot.hunk.base, spot.hunk.side(side), text)
+    )
+    gone, gone_too = ({at for e in edits(base, new) for at in range(e.start, e.end)} for new in (own, other))
+    return not gone <= gone_too
 
 
 def _moved_with_change(spot: Spot, holder: Side) -> bool:
@@ -86,20 +165,34 @@ def _moved_with_change(spot: Spot, holder: Side) -> bool:
     return squeeze(getattr(spot.case, holder)).count(changed) > squeeze(spot.case.base).count(changed)
 
 
-def _in_another_form(spot: Spot, holder: Side) -> Iterator[Proposal]:
-    """As a pull request looks after review: a twin commit, the same new names, but other lines."""
-    side, hunk, kept = OTHER[holder], spot.hunk, spot.hunk.side(holder)
-    twins = [spot.twin(side, step) for step in spot.behind[side]]
-    twinned = bool(twins) and all(twins)
-    names = sorted(spot.coined[side], key=lambda name: (-len(name), name))
-    in_file = bool(names) and spot.coined[side] <= spot.file.words[holder]
-    in_place = spot.delta[side].new_words <= words(kept)
-    alike = distance(hunk.fork, hunk.upstream) < min(distance(hunk.base, hunk.side(one)) for one in SIDES)
-    if not (in_file or (twinned and alike)):
-        return
-    certain = holder == "upstream" and in_file and (twinned or in_place)
-    commits = [twin for twin in twins if twin] or [step.commit for step in spot.behind[holder]]
-    shown = ", ".join(f"`{name.decode()}`" for name in names[:3])
-    signs = [f"every name that {NAMED[side]} brought ({shown})"] * in_file + ["a twin of each commit"] * twinned
-    reason = f"{NAMED[holder].capitalize()} has this work in another form: it has {' and '.join(signs)}."
-    yield Proposal("reworked", reason, kept, certain=certain, commits=tuple({c.id: c for c in commits}.values())[:3])
+def taken_back(landing: Revision, history: Sequence[Revision]) -> bool:
+    """A revert that names no commit: a later one that does just the opposite, or undoes it and speaks of reverting."""
+    added, removed = landing.added - {b""}, landing.removed - {b""}
+    return any(
+        step.after == landing.before
+        or (step.removed - {b""}, step.added - {b""}) == (added, removed)
+        or ("revert" in step.commit.subject.lower() and not step.undone and not added.isdisjoint(step.removed))
+        for step in history[: history.index(landing)]
+    )
+
+
+def _is_mistaken(spot: Spot, holder: Side) -> bool:
+    """Whether what the holder has are look-alikes: the same lines, but in another function or under another key."""
+    side, case = OTHER[holder], spot.case
+    texts, files = (spot.hunk.fork, spot.hunk.upstream), (case.fork, case.upstream)
+    if squeeze(texts[0]) == squeeze(texts[1]) and differ_in_a_literal(case.path, files, texts):
+        return True
+    added = spot.delta[side].telling
+    wanted = {line for line in added if len(added) < _UNMISTAKABLE or line.startswith(b"@")}
+    wanted = {line for line in wanted if spot.file.lines[holder][line] > spot.file.lines["base"][line]} | {
+        line for line in wanted for step in case.history.get(holder, ()) if line in step.added
+    }
+    if not wanted:
+        return False
+    before = placed(case.base, wanted)
+    missing = placed(getattr(case, side), wanted) - before
+    steps = (step for step in case.history.get(holder, ()) if not (step.undone or wanted.isdisjoint(step.added)))
+    for version in (getattr(case, holder), *(step.after for step in steps)):
+        if missing:
+            missing -= placed(version, wanted) - before
+    return any(owner in spot.file.words[holder] for owner, _ in missing)

@@ -2,17 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
-from ifubot.conflicts.spot import TELLING, Spot
+from ifubot.conflicts.spot import TELLING, Spot, bare_lines
 from ifubot.model import OTHER, SIDES, Proposal, Side
 from ifubot.text.diff import edits, lines, squeeze, words
-from ifubot.text.layout import indent, is_indented
-from ifubot.text.three_way import distance, merge_finely, merge_lines, merge_tokens
+from ifubot.text.layout import differ_in_a_literal, indent, is_indented
+from ifubot.text.outline import placed
+from ifubot.text.three_way import distance, merge, merge_finely, merge_lines, merge_tokens, refuse
 
 _SMALL_EDIT = 16  # tokens
-_INDIVISIBLE = re.compile(rb"""(?:#|//).*|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'""")
+_INDIVISIBLE = re.compile(
+    rb"""(?:#|//).*|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""  # comments, directives and strings
+    rb"|\b\w++(?:[.:]++\w++)*+(?:[-/]\w++(?:\.\w++)*+)++|\b\w++(?:\.\d\w*+)++"  # paths, tags and versions
+)
+_OPERATOR = re.compile(rb"[<>=!]=|&&|\|\||[-+*/%<>!?]|\b(?:not|and|or|if)\b")
 _DEFINED = re.compile(rb"\b(?:def|class) (\w+)")
+_EXIT = re.compile(rb"\b(?:return|raise|throw|exit|break|continue)\b")
 _WORD = re.compile(rb"\w+")
 
 
@@ -20,22 +26,27 @@ def propose(spot: Spot) -> Iterator[Proposal]:
     texts = spot.hunk.base, spot.hunk.fork, spot.hunk.upstream
     by_lines, by_tokens = merge_lines(*texts), merge_tokens(*texts)
     if by_lines is not None:
-        agreed = by_tokens is None or squeeze(by_tokens) == squeeze(by_lines)
-        certain = agreed and _are_harmless(spot)
+        # Where the tokens clash, both sides put something at one point, in an order that nobody chose.
+        agreed = by_tokens is not None and squeeze(by_tokens) == squeeze(by_lines)
+        certain = agreed and _are_harmless(spot) and _keeps_owners(spot, by_lines)
         yield Proposal("separate-lines", "The sides changed different lines.", by_lines, certain=certain)
     for merged in dict.fromkeys((merge_finely(*texts), by_tokens)):
         if merged is not None and merged != by_lines:
             small = distance(spot.hunk.base, spot.hunk.fork) <= _SMALL_EDIT
             certain = by_lines is None and small and _is_undivided(merged, texts) and _are_harmless(spot)
+            certain = certain and _keeps_meaning(spot, merged) and _keeps_owners(spot, merged)
             reason = "The sides changed different parts of these lines."
             yield Proposal("separate-tokens", reason, merged, certain=certain)
 
 
-def are_independent(spot: Spot) -> bool:
-    """No sign that the sides did the same work in two ways, or that either moved the lines elsewhere."""
+def are_independent(spot: Spot, names: Set[bytes] | None = None) -> bool:
+    """No sign that the sides did the same work in two ways, or that either moved the lines elsewhere.
+
+    A new word that both sides use is such a sign; where `names` are given, only one of those.
+    """
     file = spot.file
     return not any(
-        spot.coined[side] & file.words[other]
+        (spot.coined[side] if names is None else spot.coined[side] & names) & file.words[other]
         or any(len(line) >= 3 * TELLING and file.lines[other][line] > file.lines["base"][line] for line in delta.added)
         or any(
             len(line) >= 3 * TELLING and file.lines[side][line] >= file.lines["base"][line] for line in delta.removed
@@ -72,6 +83,7 @@ def _undermines(spot: Spot, side: Side) -> bool:
         or not gone.isdisjoint(_DEFINED.findall(base))  # a decorator may now stand on another function
         or (adds_lines and any(edit.new_start == edit.new_end for edit in changes))
         or (adds_lines and reindents and is_indented(spot.case.path))
+        or (adds_lines and bool(_EXIT.search(own)) and not _EXIT.search(base))  # the new lines may never be reached
         or len(changes) > 1  # the other's edit is in the midst of this one
     )
 
@@ -80,3 +92,28 @@ def _is_undivided(merged: bytes, texts: tuple[bytes, bytes, bytes]) -> bool:
     """Merging tokens could splice two strings, or pull code into a comment or directive or out of one."""
     known = {squeeze(piece) for text in texts for piece in _INDIVISIBLE.findall(text)}
     return all(squeeze(piece) in known for piece in _INDIVISIBLE.findall(merged))
+
+
+def _keeps_meaning(spot: Spot, merged: bytes) -> bool:
+    """Tokens are merged blind to layout and precedence, so see that neither mattered."""
+    hunk, case = spot.hunk, spot.case
+    texts = hunk.base, hunk.fork, hunk.upstream
+    base, fork, upstream = map(_OPERATOR.findall, texts)
+    return (
+        base in (fork, upstream)
+        and merge(*map(spot.essence, texts), clash=refuse) == list(spot.essence(merged))
+        and not any(
+            differ_in_a_literal(case.path, (case.base, getattr(case, side)), (hunk.base, hunk.side(side)))
+            for side in SIDES
+        )
+    )
+
+
+def _keeps_owners(spot: Spot, merged: bytes) -> bool:
+    """Whether each new line is still in, or on, the definition that its side gave it to."""
+    before, after = map(b"".join, spot.beside)
+    return all(
+        placed(before + spot.hunk.side(side) + after, wanted) <= placed(before + merged + after, wanted)
+        for side in SIDES
+        for wanted in [spot.delta[side].added.keys() & bare_lines(merged).keys()]
+    )

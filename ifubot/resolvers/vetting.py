@@ -1,13 +1,15 @@
 """Put resolutions through the checks. One that fails is not applied, and is not the first suggestion."""
 
-from collections.abc import Generator, Iterator, Sequence
+import re
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from math import prod
 
 from ifubot.checks.candidate import Candidate
 from ifubot.checks.files import check_files
-from ifubot.model import SIDES, Conflict, Finding, Hunk, Proposal
+from ifubot.conflicts.resolutions import lay_out
+from ifubot.model import SIDES, Conflict, Finding, Hunk, Proposal, Side
 from ifubot.text import markers
 
 MAX_SUGGESTIONS = 3
@@ -35,66 +37,94 @@ def vet(drafts: Sequence[tuple[Conflict, Candidate]]) -> list[Conflict]:
     return vetted
 
 
-def _render(conflict: Conflict) -> bytes:
-    """With each first suggestion accepted, and upstream's text where there is none."""
-    return markers.render(conflict.parts, lambda hunk: _first(hunk).text)
-
-
-def _first(hunk: Hunk) -> Proposal:
-    return hunk.decision or next(iter(hunk.suggestions), Proposal("", "", hunk.upstream))
-
-
 def _trial(conflict: Conflict) -> Trial:
     found, *outside = yield [_render(conflict), *(proposal.text for proposal in conflict.suggestions)]
     if any(outside):
-        conflict = replace(
-            conflict, suggestions=(), note=f"The command's answer fails a check: {outside[0][0].message}"
-        )
+        note = f"The command's answer fails a check: {outside[0][0].message}"
+        conflict = replace(conflict, suggestions=(), note=note)
     if not found:
         return conflict
     # What both plain sides share lies outside the hunks, and is no fault of any answer.
-    plain = yield [markers.render(conflict.parts, lambda hunk, side=side: hunk.side(side)) for side in SIDES]  # type: ignore[misc]
+    plain = yield [markers.render(conflict.parts, _taking(side)) for side in SIDES]
     excused = set.intersection(*({f.message for f in findings if f.kind != "syntax"} for findings in plain))
-    if not (faults := [finding for finding in found if finding.message not in excused]):
+
+    def faults(findings: list[Finding]) -> list[Finding]:
+        return [finding for finding in findings if finding.message not in excused]
+
+    if not faults(found):
         return conflict
     if any(not (hunk.decision or hunk.suggestions) for hunk in conflict.hunks):
         # The stand-in for an open hunk may be what fails, so blame the decisions only if no side fits with them.
         around = yield [markers.render(conflict.parts, markers.as_side(side)) for side in SIDES]
-        if any(all(finding.message in excused for finding in findings) for findings in around):
+        if not all(map(faults, around)):
             return conflict
-    retries = list(islice(_alternatives(conflict), _MOST_RETRIES))
+    fault = faults(found)[0]
+    culprit = _culprit(conflict, fault)
+    retries = list(islice(_alternatives(conflict, culprit), _MOST_RETRIES))
     results = yield [_render(retry) for retry in retries]
-    for retry, findings in zip(retries, results, strict=True):
-        if all(finding.message in excused for finding in findings):
-            return retry
-    note = f"The likeliest resolution fails a check: {faults[0].message}"
-    return replace(conflict.with_hunks([_undecided(hunk) for hunk in conflict.hunks]), note=note)
+    passed = (retry for retry, findings in zip(retries, results, strict=True) if not faults(findings))
+    return next(passed, None) or _opened(conflict, culprit, fault)
 
 
-def _undecided(hunk: Hunk) -> Hunk:
-    if not hunk.decision:
-        return hunk
-    return replace(hunk, decision=None, suggestions=tuple(dict.fromkeys((hunk.decision, *hunk.suggestions))))
+def _first(hunk: Hunk) -> Proposal:
+    """The hunk's best answer, with upstream's text standing in where it has none."""
+    return hunk.decision or next(iter(hunk.suggestions), Proposal("", "", hunk.upstream))
 
 
-def _alternatives(conflict: Conflict) -> Iterator[Conflict]:
-    """The next likeliest files: one hunk's other answer, or one side throughout. A replaced answer is withdrawn."""
+def _render(conflict: Conflict) -> bytes:
+    return markers.render(conflict.parts, lambda hunk: _first(hunk).text)
+
+
+def _taking(side: Side) -> Callable[[Hunk], bytes]:
+    return lambda hunk: hunk.side(side)
+
+
+def _culprit(conflict: Conflict, fault: Finding) -> int:
+    """The hunk nearest the finding, among those that hold what it names, if any do."""
+    names = [name.encode(errors="replace") for name in re.findall(r"`([^`]+)`", fault.message)]
+    hunks, (_, spans) = conflict.hunks, lay_out(conflict.parts, lambda hunk: _first(hunk).text)
+
+    def remoteness(index: int) -> tuple[bool, int]:
+        hunk, (start, end) = hunks[index], spans[index]
+        named = any(name in text for name in names for text in (hunk.base, hunk.fork, hunk.upstream))
+        return not named, max(start + 1 - fault.line, fault.line - end, 0)
+
+    return min(range(len(hunks)), key=remoteness, default=0)
+
+
+def _alternatives(conflict: Conflict, culprit: int) -> Iterator[Conflict]:
+    """The next likeliest files: one hunk's other answer, or one side throughout. The culprit's come first."""
     hunks = conflict.hunks
-    swaps = [{i: other} for i, hunk in enumerate(hunks) for other in hunk.suggestions if other != _first(hunk)]
+    others = [[other for other in hunk.suggestions if other != _first(hunk)] for hunk in hunks]
+    swaps = [{index: other} for index, answers in enumerate(others) for other in answers]
     for side in SIDES if len(hunks) > 1 else ():
-        same = ((i, p) for i, hunk in enumerate(hunks) for p in hunk.suggestions if p.text == hunk.side(side))
-        swaps.append({i: proposal for i, proposal in same if proposal != _first(hunks[i])})
+        swap = {index: p for index, answers in enumerate(others) for p in answers if p.text == hunks[index].side(side)}
+        swaps += [swap] * (len(swap) > 1)
 
-    def likelihood(swap: dict[int, Proposal]) -> float:
-        return prod((other.odds or 0) / (_first(hunks[i]).odds or 1) for i, other in swap.items())
+    def promise(swap: dict[int, Proposal]) -> tuple[bool, float]:
+        return culprit in swap, prod((p.odds or 0) / (_first(hunks[index]).odds or 1) for index, p in swap.items())
 
-    for swap in sorted(filter(None, swaps), key=likelihood, reverse=True):
-        yield conflict.with_hunks([_swapped(hunk, swap[i]) if i in swap else hunk for i, hunk in enumerate(hunks)])
+    for swap in sorted(swaps, key=promise, reverse=True):
+        yield conflict.with_hunks(_swapped(hunk, swap[i]) if i in swap else hunk for i, hunk in enumerate(hunks))
 
 
 def _swapped(hunk: Hunk, proposal: Proposal) -> Hunk:
+    """The answer that failed is withdrawn."""
     others = (other for other in hunk.suggestions if other not in (proposal, _first(hunk)))
     return replace(hunk, decision=None, suggestions=(proposal, *others))
+
+
+def _opened(conflict: Conflict, culprit: int, fault: Finding) -> Conflict:
+    """The culprit goes to a person. Any other hunk may share the blame, so none is applied."""
+
+    def reopen(index: int, hunk: Hunk) -> Hunk:
+        if index == culprit:
+            note = f"{hunk.note} No answer that was tried passes the checks: {fault.message}".strip()
+            return replace(hunk, decision=None, suggestions=(), note=note)
+        answers = filter(None, (hunk.decision, *hunk.suggestions))
+        return replace(hunk, decision=None, suggestions=tuple(dict.fromkeys(answers)))
+
+    return conflict.with_hunks(reopen(index, hunk) for index, hunk in enumerate(conflict.hunks))
 
 
 def _trimmed(conflict: Conflict) -> Conflict:

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
-from ifubot.conflicts.case import Case
-from ifubot.conflicts.spot import TELLING, Delta
+from ifubot.conflicts.case import Case, Revision
+from ifubot.conflicts.spot import Delta
 from ifubot.model import NAMED, OTHER, Proposal, Side
+from ifubot.resolvers.held import taken_back
+from ifubot.text.layout import essence
+from ifubot.text.three_way import merge_tokens
 
 # Measured on the replay; docs/benchmarks.md has the method.
 _ODDS_OF_DELETING = {"deleted-by-upstream": 0.69, "deleted-by-fork": 0.88}
@@ -27,19 +30,28 @@ def deleted_by_fork(case: Case) -> Iterator[Proposal]:
 def deleted_by_upstream(case: Case) -> Iterator[Proposal]:
     if case.conflict.kind != "deleted-by-upstream":
         return
-    own = Delta.between(case.base, case.fork)
-    landings = [step for step in case.history.get("upstream", ()) if step.after and not step.undone]
-    for step in landings if own.telling and case.conflict.fork and case.conflict.fork.is_file else ():
-        theirs = Delta.between(case.base, step.after)
-        if not any(len(line) >= TELLING for line in (own.added - theirs.added) + (own.removed - theirs.removed)):
-            reason = f"Upstream had all of the fork's change in {step.commit.id[:12]}, and then deleted the file."
-            yield Proposal("moved-past", reason, side="upstream", certain=True, commits=(step.commit,))
-            break
+    if landing := _landing(case):
+        reason = f"Upstream had all of the fork's change in {landing.commit.id[:12]}, and then deleted the file."
+        yield Proposal("moved-past", reason, side="upstream", certain=True, commits=(landing.commit,))
     odds = _ODDS_OF_DELETING["deleted-by-upstream"]
     yield Proposal("delete", "Upstream deleted this file. The fork's changes go with it.", side="upstream", odds=odds)
     yield Proposal(
         "restore", "Keep the fork's file, which upstream no longer has.", side="fork", odds=round(1 - odds, 2)
     )
+
+
+def _landing(case: Case) -> Revision | None:
+    """The upstream commit in force whose file has every edit of the fork's."""
+    history, own = case.history.get("upstream", ()), Delta.between(case.base, case.fork)
+    changes = (change for step in case.history.get("fork", ()) for change in step.commit.changes)
+    if not own.telling or any(change.path == case.path and not change.old for change in changes):
+        return None  # a file that the fork renamed is wanted under its new name
+    for step in reversed(history):
+        if step.after and not (step.undone or step.added.isdisjoint(own.telling) or taken_back(step, history)):
+            merged = merge_tokens(case.base, case.fork, step.after)
+            if merged is not None and essence(case.path, merged) == essence(case.path, step.after):
+                return step
+    return None
 
 
 def submodule(case: Case) -> Iterator[Proposal]:
@@ -56,6 +68,7 @@ def moved_directory(case: Case) -> Iterator[Proposal]:
     conflict = case.conflict
     if conflict.kind == "directory-rename" and bool(conflict.fork) != bool(conflict.upstream):
         mover: Side = "upstream" if conflict.fork else "fork"
-        reason = f"Move the file with its directory, as {NAMED[mover]} moved the rest. Mend what names its old path."
-        yield Proposal("follow-directory", reason, side=mover)
+        rest = "Nothing that the fork wrote names" if case.moves_freely else "Mend what names"
+        reason = f"The file moves with its directory, as {NAMED[mover]} moved the rest. {rest} its old path."
+        yield Proposal("follow-directory", reason, side=mover, certain=case.moves_freely)
         yield Proposal("stay", "Leave the file at its old path.", side=OTHER[mover])
