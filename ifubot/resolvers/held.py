@@ -1,21 +1,15 @@
 """One side holds, or once held, the other's change, so its text is the later word."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
-from ifubot.conflicts.case import Revision
-from ifubot.conflicts.spot import TELLING, Spot
+from ifubot.conflicts.spot import Spot
 from ifubot.model import NAMED, OTHER, SIDES, Proposal, Side
-from ifubot.text.diff import edits, lines, squeeze, words
-from ifubot.text.layout import differ_in_a_literal, without_comments
-from ifubot.text.outline import placed
+from ifubot.resolvers.evidence import is_mistaken, is_reworked, is_tied, means_it, revives, taken_back
+from ifubot.text.diff import squeeze, words
 from ifubot.text.three_way import Items, distance, merge_tokens
 
-_UNMISTAKABLE = 4  # so many new lines do not turn up in another place by chance
 _IMPORT = (b"#include", b"import", b"from")
-_VALUE = re.compile(rb"\d|(?i:true|false)|not|[-+*/<>=!]")
-_SIGN = re.compile(rb"[<>=!]=|&&|\|\||[-+*/%<>!]|\b(?:not|and|or)\b")
 
 
 def propose(spot: Spot) -> Iterator[Proposal]:
@@ -24,7 +18,7 @@ def propose(spot: Spot) -> Iterator[Proposal]:
     }
     proven = {holder for holder in SIDES if any(proposal.certain for proposal in found[holder])}
     # Evidence that points both ways is a change made and taken back; only a person knows which came last.
-    sound = len(proven) == 1 and not _is_mistaken(spot, *proven)
+    sound = len(proven) == 1 and not is_mistaken(spot, *proven)
     for holder in SIDES:
         yield from (replace(proposal, certain=proposal.certain and sound) for proposal in found[holder])
 
@@ -38,7 +32,7 @@ def _here(spot: Spot, holder: Side) -> Iterator[Proposal]:
     if _includes(spot, side, kept):
         commits = tuple(step.commit for step in spot.behind[holder][:3])
         reason = f"{subject}'s text has all of {change} in it, and more."
-        certain = holder == "upstream" and _means_it(spot, side, kept)
+        certain = holder == "upstream" and means_it(spot, side, kept)
         yield Proposal("already-there", reason, kept, certain=certain, commits=commits)
     steps = [step for step in reversed(spot.past[holder]) if not step.undone and step.after != kept]
     steps.sort(key=lambda step: taken_back(step, spot.past[holder]))
@@ -47,8 +41,8 @@ def _here(spot: Spot, holder: Side) -> Iterator[Proposal]:
         reason = f"{subject} had {change} in {step.commit.id[:12]} and has moved on from it."
         # A fork that has deleted the same lines may yet have wanted them back; and upstream's text has been reviewed.
         certain = holder == "upstream" or bool(same and spot.delta[side].added)
-        certain = certain and _means_it(spot, side, step.after) and not taken_back(step, spot.past[holder])
-        certain = certain and not _revives(spot, side, kept)
+        certain = certain and means_it(spot, side, step.after) and not taken_back(step, spot.past[holder])
+        certain = certain and not revives(spot, side, kept)
         yield Proposal(
             "moved-past" if same else "moved-past-part", reason, kept, certain=certain, commits=(step.commit,)
         )
@@ -66,8 +60,8 @@ def _in_file(spot: Spot, holder: Side) -> Iterator[Proposal]:
     # A line that the base has already, such as a decorator, may have been added again for another reason.
     firm = holder == "upstream" and any(not file.lines["base"][line] for line in added)
     # So may a single statement, whose place is its meaning.
-    firm = firm and (len(added) > 1 or added[0].startswith(_IMPORT) or _is_tied(spot))
-    firm = firm and not _revives(spot, side, kept)
+    firm = firm and (len(added) > 1 or added[0].startswith(_IMPORT) or is_tied(spot))
+    firm = firm and not revives(spot, side, kept)
     firm = firm and all(any(line in s.added and not taken_back(s, history) for s in landings) for line in absent)
     firm = firm or bool(not kept.strip() and spot.hunk.base.strip() and _moved_with_change(spot, holder))
     reason = f"{subject}'s file {'has had' if absent else 'has'} every line that {NAMED[side]} added here."
@@ -85,31 +79,12 @@ def _in_another_form(spot: Spot, holder: Side) -> Iterator[Proposal]:
     alike = distance(hunk.fork, hunk.upstream) < min(distance(hunk.base, hunk.side(one)) for one in SIDES)
     if not (in_file or (twinned and alike)):
         return
-    certain = holder == "upstream" and in_file and _is_reworked(spot, twinned)
+    certain = holder == "upstream" and in_file and is_reworked(spot, twinned)
     commits = [twin for twin in twins if twin] or [step.commit for step in spot.behind[holder]]
     shown = ", ".join(f"`{name.decode()}`" for name in names[:3])
     signs = [f"every name that {NAMED[side]} brought ({shown})"] * in_file + ["a twin of each commit"] * twinned
     reason = f"{NAMED[holder].capitalize()} has this work in another form: it has {' and '.join(signs)}."
     yield Proposal("reworked", reason, kept, certain=certain, commits=tuple({c.id: c for c in commits}.values())[:3])
-
-
-def _is_reworked(spot: Spot, twinned: bool) -> bool:
-    """Shared names alone may be two people's work. The commits must match too, or upstream must only add tokens."""
-    fork, upstream = spot.hunk.fork, spot.hunk.upstream
-    as_code = spot.coined["fork"] & _code_words(fork) <= _code_words(spot.case.upstream)
-    if not as_code or _revives(spot, "fork", upstream):
-        return False
-    if twinned and (_is_tied(spot) or not _sets_other_values(fork, upstream)):
-        return True
-    only_adds = distance(fork, upstream) == distance(b"", upstream) - distance(b"", fork)
-    return only_adds and _means_it(spot, "fork", upstream)
-
-
-def _sets_other_values(fork: bytes, upstream: bytes) -> bool:
-    """Whether upstream has a line of the fork's with another number, truth value or operator."""
-    own, theirs = ({squeeze(line) for line in lines(without_comments(text))} for text in (fork, upstream))
-    own, theirs = ({_VALUE.sub(b"", line) for line in left} - {b""} for left in (own - theirs, theirs - own))
-    return not own.isdisjoint(theirs)
 
 
 def _includes(spot: Spot, side: Side, text: bytes) -> bool:
@@ -124,75 +99,7 @@ def _includes(spot: Spot, side: Side, text: bytes) -> bool:
     return merged is not None and spot.essence(merged) == spot.essence(text)
 
 
-def _means_it(spot: Spot, side: Side, text: bytes) -> bool:
-    """Whether a text with a side's tokens has them as code, as deeply indented, and in no other expression."""
-    base, own = spot.hunk.base, spot.hunk.side(side)
-    if not _code_words(own) - _code_words(base) <= _code_words(text):
-        return False
-    theirs = {squeeze(line): spot.essence(line) for line in lines(text)}
-    exact = {spot.essence(line) for line in lines(text)} | {spot.essence(line) for line in lines(base)}
-    if spot.essence(own) != spot.essence(text) and any(
-        len(bare := squeeze(line)) >= TELLING and bare in theirs and spot.essence(line) not in exact
-        for line in lines(own)
-    ):
-        return False
-    signs = [len(_SIGN.findall(without_comments(version))) for version in (own, text)]
-    return all(line in theirs for line in spot.delta[side].telling) or signs[0] == signs[1] or _is_tied(spot)
-
-
-def _code_words(text: bytes) -> set[bytes]:
-    return words(without_comments(text))
-
-
-def _is_tied(spot: Spot) -> bool:
-    """Whether their messages tie each of the fork's commits here to one of upstream's."""
-    return bool(spot.behind["fork"]) and all(step.ties for step in spot.behind["fork"])
-
-
-def _revives(spot: Spot, side: Side, text: bytes) -> bool:
-    """Whether a text still has a line that a side removed, or has it where the side moved or shifted it from."""
-    base, own, other = (
-        [b" ".join(spot.essence(line)) for line in lines(version) if len(squeeze(line)) >= TELLING]
-        for version in (spot.hunk.base, spot.hunk.side(side), text)
-    )
-    gone, gone_too = ({at for e in edits(base, new) for at in range(e.start, e.end)} for new in (own, other))
-    return not gone <= gone_too
-
-
 def _moved_with_change(spot: Spot, holder: Side) -> bool:
     """Whether the holder has the other side's whole text somewhere that the base does not."""
     changed = squeeze(spot.hunk.side(OTHER[holder]))
     return squeeze(getattr(spot.case, holder)).count(changed) > squeeze(spot.case.base).count(changed)
-
-
-def taken_back(landing: Revision, history: Sequence[Revision]) -> bool:
-    """A revert that names no commit: a later one that does just the opposite, or undoes it and speaks of reverting."""
-    added, removed = landing.added - {b""}, landing.removed - {b""}
-    return any(
-        step.after == landing.before
-        or (step.removed - {b""}, step.added - {b""}) == (added, removed)
-        or ("revert" in step.commit.subject.lower() and not step.undone and not added.isdisjoint(step.removed))
-        for step in history[: history.index(landing)]
-    )
-
-
-def _is_mistaken(spot: Spot, holder: Side) -> bool:
-    """Whether what the holder has are look-alikes: the same lines, but in another function or under another key."""
-    side, case = OTHER[holder], spot.case
-    texts, files = (spot.hunk.fork, spot.hunk.upstream), (case.fork, case.upstream)
-    if squeeze(texts[0]) == squeeze(texts[1]) and differ_in_a_literal(case.path, files, texts):
-        return True
-    added = spot.delta[side].telling
-    wanted = {line for line in added if len(added) < _UNMISTAKABLE or line.startswith(b"@")}
-    wanted = {line for line in wanted if spot.file.lines[holder][line] > spot.file.lines["base"][line]} | {
-        line for line in wanted for step in case.history.get(holder, ()) if line in step.added
-    }
-    if not wanted:
-        return False
-    before = placed(case.base, wanted)
-    missing = placed(getattr(case, side), wanted) - before
-    steps = (step for step in case.history.get(holder, ()) if not (step.undone or wanted.isdisjoint(step.added)))
-    for version in (getattr(case, holder), *(step.after for step in steps)):
-        if missing:
-            missing -= placed(version, wanted) - before
-    return any(owner in spot.file.words[holder] for owner, _ in missing)

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ifubot.conflicts.spot import Spot
-from ifubot.model import Proposal
+from ifubot.model import OTHER, Proposal
 from ifubot.resolvers.separate_edits import are_independent
 from ifubot.text.diff import lines, newline, words
 from ifubot.text.layout import differ_in_a_literal, indent
 
 PROVEN = ("imports", "keys")  # applied whatever their odds, which mostly measure in which order people wrote them
+_FEW_LINES = 4  # of so few, half may match another commit's by chance
 _IMPORT = re.compile(
     rb"""\s*(?:#\s*include\s*(<[\w./+-]+>|"[\w./+-]+\.(?:h|hpp|cuh)")\s*(?://.*)?"""
     rb"|(?:from (?!__future__)[\w.]+ )?import ([\w., ]+)(?:#.*)?)\s*"
@@ -30,8 +31,24 @@ def propose(spot: Spot) -> Iterator[Proposal]:
         kind, names, text = found
         case, hunk = spot.case, spot.hunk
         quoted = differ_in_a_literal(case.path, (case.base, case.fork), (hunk.base, hunk.fork))
-        if not quoted and are_independent(spot, words(b" ".join(names)) if kind in PROVEN else None):
+        if not quoted and (_are_unrelated(spot, names) if kind in PROVEN else are_independent(spot)):
             yield Proposal(kind, f"The sides added different {kind}, whose order is free.", text, certain=True)
+
+
+def _are_unrelated(spot: Spot, names: Block) -> bool:
+    """No sign that one side's addition is the other's under a new name, or one that the other moved or gave up."""
+    file, new_words = spot.file, words(b" ".join(names))
+    for side, other in OTHER.items():
+        named = {line for line in spot.delta[side].telling if any(name in line for name in names)}
+        given_up = (step.removed for step in spot.case.history.get(other, ()))
+        if (
+            new_words & spot.coined[side] & file.words[other]
+            or any(file.lines[other][line] > file.lines["base"][line] for line in named)
+            or any(not named.isdisjoint(removed) for removed in given_up)
+        ):
+            return False
+    is_small = (file.lines["fork"] - file.lines["base"]).total() <= _FEW_LINES
+    return not any(step.ties or (not is_small and spot.twin("fork", step)) for step in spot.behind["fork"])
 
 
 def _in_one_import(spot: Spot) -> tuple[str, Block, bytes] | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 
 from ifubot.conflicts.spot import TELLING, Spot, bare_lines
 from ifubot.model import OTHER, SIDES, Proposal, Side
@@ -39,14 +39,11 @@ def propose(spot: Spot) -> Iterator[Proposal]:
             yield Proposal("separate-tokens", reason, merged, certain=certain)
 
 
-def are_independent(spot: Spot, names: Set[bytes] | None = None) -> bool:
-    """No sign that the sides did the same work in two ways, or that either moved the lines elsewhere.
-
-    A new word that both sides use is such a sign; where `names` are given, only one of those.
-    """
+def are_independent(spot: Spot) -> bool:
+    """No sign that the sides did the same work in two ways, or that either moved the lines elsewhere."""
     file = spot.file
     return not any(
-        (spot.coined[side] if names is None else spot.coined[side] & names) & file.words[other]
+        spot.coined[side] & file.words[other]
         or any(len(line) >= 3 * TELLING and file.lines[other][line] > file.lines["base"][line] for line in delta.added)
         or any(
             len(line) >= 3 * TELLING and file.lines[side][line] >= file.lines["base"][line] for line in delta.removed

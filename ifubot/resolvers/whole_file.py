@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ifubot.conflicts.case import Case, Revision
 from ifubot.conflicts.spot import Delta
 from ifubot.model import NAMED, OTHER, Proposal, Side
-from ifubot.resolvers.held import taken_back
+from ifubot.resolvers.evidence import taken_back
 from ifubot.text.layout import essence
 from ifubot.text.three_way import merge_tokens
 
