@@ -30,7 +30,8 @@ def clash(fork, path, content, policy=RULE):
 PAST = {
     "larger than": lambda word: word + ("x" * 999 + "\n") * (limits.MAX_FILE_BYTES // 1000),
     "a line is longer than": lambda word: "x" * limits.MAX_LINE_BYTES + word,
-    "hunks": lambda word: hunks(word.strip(), limits.MAX_HUNKS + 1),
+    "the hunks hold": lambda word: (word.strip() * 999 + "\n") * (limits.MAX_HUNK_BYTES // 2000),
+    "2,000 hunks": lambda word: hunks(word.strip(), limits.MAX_HUNKS + 1),
 }
 
 

@@ -8,7 +8,7 @@ from ifubot.conflicts.leftovers import without_wide_markers
 from ifubot.git import Repository
 from ifubot.git.merge_tree import Notice, RawMerge
 from ifubot.git.repository import MARKER_SIZE
-from ifubot.limits import MAX_FILE_BYTES, MAX_HUNKS, MAX_LINE_BYTES, MAX_MARKED_BYTES
+from ifubot.limits import MAX_FILE_BYTES, MAX_HUNK_BYTES, MAX_HUNKS, MAX_LINE_BYTES, MAX_MARKED_BYTES
 from ifubot.model import Conflict, Edits, Entry, Hunk, Kind, Parts, Side, own_path
 from ifubot.text import markers
 
@@ -116,6 +116,8 @@ def _with_parts(repo: Repository, conflict: Conflict) -> Conflict:
     if len(merged) > MAX_FILE_BYTES:
         return replace(conflict, note=f"Not analysed: with both sides, it is larger than {MAX_FILE_BYTES:,} bytes.")
     parts = markers.parse(merged, MARKER_SIZE, lambda hunk: hunk.base in base and hunk.upstream in upstream)
+    if sum(len(part.base + part.fork + part.upstream) for part in parts if isinstance(part, Hunk)) > MAX_HUNK_BYTES:
+        return replace(conflict, note=f"Not analysed: the hunks hold more than {MAX_HUNK_BYTES:,} bytes.")
     conflict = replace(conflict, parts=_true_endings(parts, base, fork, upstream))
     if markers.size_in(base, MARKER_SIZE + 1):  # several merge bases, which clash among themselves
         conflict = conflict.with_hunks(replace(h, base=markers.narrowed(h.base, MARKER_SIZE)) for h in conflict.hunks)
