@@ -1,6 +1,6 @@
 """Bring an existing IFU up to date, and keep what people did on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from ifubot.branch.carrying import carry
@@ -10,7 +10,8 @@ from ifubot.branch.overlay import PERSON, paths_of
 from ifubot.branch.state import State, asked_for, compare, read_state
 from ifubot.carry.across import merge_with_patches
 from ifubot.errors import InputError, NeedsPersonError
-from ifubot.model import Conflict, MergeResult
+from ifubot.git import Repository
+from ifubot.model import Conflict, MergeResult, own_path
 from ifubot.pipeline import integrate
 from ifubot.plan import Plan
 from ifubot.review import Merged
@@ -57,10 +58,14 @@ def _carried_head(old: State, new: Merged) -> str:
     # What the bot committed then tells people's work from its own better than a merge redone under today's policy.
     before = branch.bot_commits[-1].id if branch.bot_commits and branch.base == branch.fork else old.redone.head
     marked = {c.path for c in (*old.redone.merge.conflicts, *new.merge.conflicts)} | {*branch.recorded("Unsettled")}
-    tree, clashes = carry(repo, before, branch.head, new.head, marked)
-    decided, stale = _decisions(old, new)
+    # Git names a file that it puts aside after a parent, so the name changes with the base.
+    aside = {own_path(c.path): c.path for c in new.merge.conflicts if own_path(c.path) != c.path}
+    names = {c.path: aside[own] for c in old.conflicts if (own := own_path(c.path)) != c.path and own in aside}
+    after = _renamed(repo, branch.head, names)
+    tree, clashes = carry(repo, _renamed(repo, before, names), after, new.head, marked)
+    decided, stale = _decisions(old, new, names)
     overruled = [path for conflict in decided if conflict.decision for path in paths_of(conflict)]
-    tree = repo.edit_tree(tree, {**dict.fromkeys(overruled), **repo.entries(branch.head, overruled)})
+    tree = repo.edit_tree(tree, {**dict.fromkeys(overruled), **repo.entries(after, overruled)})
     same_name = branch.recorded("Merge") in ([], [new.plan.branch])
     same_sides = (branch.base, branch.upstream) == (sides.fork, sides.upstream)
     if same_name and same_sides and repo.commit(branch.head).tree == tree:
@@ -78,13 +83,21 @@ def _carried_head(old: State, new: Merged) -> str:
     return repo.commit_tree(tree, [new.head, branch.head] if descends else [new.head], message)
 
 
-def _decisions(old: State, new: Merged) -> tuple[list[Conflict], list[str]]:
+def _renamed(repo: Repository, commit: str, names: Mapping[str, str]) -> str:
+    if not (held := repo.entries(commit, names)):
+        return commit
+    edits = {**dict.fromkeys(held), **{names[path]: entry for path, entry in held.items()}}
+    return repo.commit_tree(repo.edit_tree(repo.commit(commit).tree, edits), [], "renamed")
+
+
+def _decisions(old: State, new: Merged, names: Mapping[str, str]) -> tuple[list[Conflict], list[str]]:
     """Of the conflicts without markers that people decided: those that are still the same, and those that are not."""
 
     def sides(conflict: Conflict) -> object:
         return conflict.kind, conflict.fork, conflict.upstream
 
-    theirs = {c.path: sides(c) for c in old.conflicts if c.decision and c.decision.resolver == PERSON}
+    by_people = [c for c in old.conflicts if c.decision and c.decision.resolver == PERSON]
+    theirs = {names.get(c.path, c.path): sides(c) for c in by_people}
     again = [c for c in new.merge.conflicts if not c.parts and c.path in theirs]
     changed = [c for c in again if sides(c) != theirs[c.path]]
     stale = {path for conflict in changed for path in paths_of(conflict)}

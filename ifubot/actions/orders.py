@@ -5,10 +5,10 @@ import posixpath
 import re
 import shlex
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Literal, NoReturn
 
 from ifubot.branch import resolving
-from ifubot.branch.gate import assess
 from ifubot.branch.state import State
 from ifubot.errors import InputError
 from ifubot.text.safety import ZERO_WIDTH_SPACE
@@ -21,6 +21,12 @@ USAGE = {
     "waive": "KIND PATH --reason TEXT [--line N]",
     "refresh": "",
     "update": "",
+}
+_STEPS: dict[str, Callable[..., resolving.Step]] = {
+    "accept": resolving.accept,
+    "take": resolving.take,
+    "done": resolving.done,
+    "waive": resolving.waive,
 }
 Order = Callable[[State], resolving.Step] | Literal["refresh", "update"]
 
@@ -58,32 +64,19 @@ def read_order(line: str) -> Order:
         verb, *words = (re.sub(r"^[–—](?=[a-z])", "--", word) for word in shlex.split(line) or [""])
     except ValueError:
         raise InputError("A quotation mark is not closed. Put a path with spaces in a pair of them.") from None
+    if (name := verb.lower()) not in USAGE:
+        raise InputError(f"'{verb}' is not a command." if verb else "A command is missing.")
     parser = _Parser(add_help=False, allow_abbrev=False)
-    match verb.lower():
-        case "accept":
-            parser.add_argument("path", nargs="?", type=_path)
-            parser.add_argument("--hunk", type=int)
-            parser.add_argument("--suggestion", type=int)
-            given = vars(parser.parse_args(words))
-            return lambda state: resolving.accept(state, **given)
-        case "take":
-            parser.add_argument("choice", type=str.lower, choices=("fork", "upstream", "both"), metavar="side")
-            parser.add_argument("path", type=_path)
-            parser.add_argument("--hunk", type=int)
-            given = vars(parser.parse_args(words))
-            return lambda state: resolving.take(state, **given)
-        case "done":
-            parser.add_argument("path", type=_path)
-            given = vars(parser.parse_args(words))
-            return lambda state: resolving.done(state, **given)
-        case "waive":
-            parser.add_argument("kind")
-            parser.add_argument("path", type=_path)
-            parser.add_argument("--reason", required=True)
-            parser.add_argument("--line", type=int)
-            given = vars(parser.parse_args(words))
-            return lambda state: resolving.waive(state, assess(state), **given)
-        case "refresh" | "update" as plain:
-            parser.parse_args(words)
-            return "update" if plain == "update" else "refresh"
-    raise InputError(f"'{verb}' is not a command." if verb else "A command is missing.")
+    if name == "take":
+        parser.add_argument("choice", type=str.lower, choices=("fork", "upstream", "both"), metavar="side")
+    if name == "waive":
+        parser.add_argument("kind")
+        parser.add_argument("--reason", required=True)
+    if "PATH" in USAGE[name]:
+        parser.add_argument("path", nargs="?" if "[PATH]" in USAGE[name] else None, type=_path)
+    for option in re.findall(r"\[(--\w+)", USAGE[name]):
+        parser.add_argument(option, type=int)
+    given = vars(parser.parse_args(words))
+    if name in _STEPS:
+        return partial(_STEPS[name], **given)
+    return "update" if name == "update" else "refresh"

@@ -8,7 +8,7 @@ from ifubot.conflicts.reading import read_conflicts
 from ifubot.git import Repository
 from ifubot.git.merge_tree import merge_tree
 from ifubot.merging import hunk_edits
-from ifubot.model import Entry, File
+from ifubot.model import Entry, File, own_path
 
 
 class Carried(NamedTuple):
@@ -39,5 +39,4 @@ def carry(repo: Repository, before: str, after: str, onto: str, marked: Collecti
         edits |= hunk_edits(clash, lambda hunk: hunk.fork) or clash.outcomes["fork"]
     tree = repo.edit_tree(raw.tree, edits)
     written = {change.path for change in repo.changes(onto, tree)}
-    names = {clash.path.removesuffix(f"~{first}").removesuffix(f"~{second}") for clash in clashes}
-    return Carried(rewritten(tree, written, False), sorted(names))
+    return Carried(rewritten(tree, written, False), sorted({own_path(clash.path) for clash in clashes}))

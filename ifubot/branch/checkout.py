@@ -25,6 +25,11 @@ def identity(repo: Repository, environment: Mapping[str, str]) -> Signature:
     return Signature(found[1], found[2], int(time.time()), found[3])
 
 
+def checkout_root(repo: Repository) -> Path | None:
+    found = repo.home.attempt("rev-parse", "--show-toplevel")
+    return None if found.status else Path(os.fsdecode(found.out).removesuffix("\n"))
+
+
 def work_tree(repo: Repository, branch: str) -> Git | None:
     """Git in the work tree that has this branch checked out."""
     for record in repo.home.text("worktree", "list", "--porcelain", "-z").split("\0\0"):

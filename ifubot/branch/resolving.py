@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NoReturn
 
 from ifubot.branch.carrying import carry
-from ifubot.branch.gate import as_finding
+from ifubot.branch.gate import as_finding, assess
 from ifubot.branch.hunks import CurrentFile
 from ifubot.branch.overlay import is_unread, outcome, paths_of
 from ifubot.branch.records import fingerprints
@@ -15,7 +15,7 @@ from ifubot.conflicts.reading import read_conflicts
 from ifubot.errors import InputError
 from ifubot.git.merge_tree import merge_tree
 from ifubot.merging import hunk_edits, whole_file_edits
-from ifubot.model import Conflict, Edits, File, Hunk, MergeResult, Proposal, Side, Signature
+from ifubot.model import Conflict, Edits, File, Hunk, Proposal, Side, Signature
 from ifubot.text.diff import newline
 from ifubot.text.markers import render
 from ifubot.trailers import quote, with_trailers
@@ -101,10 +101,11 @@ def done(state: State, path: str) -> Step:
     return Step(f"Keep {quote(path)} as it is", decides=(path,))
 
 
-def waive(state: State, result: MergeResult, kind: str, path: str, reason: str, line: int | None = None) -> Step:
+def waive(state: State, kind: str, path: str, reason: str, line: int | None = None) -> Step:
     """Waive the blocking findings of one kind in one file, or a failed patch: kind `patch`, with its name as path."""
     if not (reason := " ".join(reason.split())):
         raise InputError("A waiver needs a reason that a reviewer can read. Give --reason TEXT.")
+    result = assess(state)
     blocking = [finding for finding in (*result.findings, *map(as_finding, result.patches)) if finding.blocking]
     chosen = [f for f in blocking if (f.kind, f.path or ".") == (kind, path) and line in (None, f.line)]
     if not chosen:

@@ -63,9 +63,8 @@ class Session:
 
     def _free_place(self) -> Path:
         """The current directory, or the one that holds the clone if we are inside that."""
-        home, here = self.state.repo.home, Path.cwd()
-        top = home.attempt("rev-parse", "--show-toplevel").out.decode(errors="surrogateescape").removesuffix("\n")
-        clone = Path(top) if top else home.directory
+        repo, here = self.state.repo, Path.cwd()
+        clone = checkout.checkout_root(repo) or repo.home.directory
         return clone.parent if here.is_relative_to(clone) else here
 
     def lease(self) -> str | None:

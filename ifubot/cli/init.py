@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from ifubot.branch.checkout import checkout_root
 from ifubot.cli.options import json_option
 from ifubot.cli.output import say, show_tables
 from ifubot.errors import InputError
@@ -32,7 +33,7 @@ def command(
     """Write a policy and the workflows into a fork. Overwrites nothing and commits nothing."""
     reference = install.action_reference(action)
     with Repository.open(directory) as repo:
-        if not (root := install.checkout_root(repo)):
+        if not (root := checkout_root(repo)):
             raise InputError(f"{directory} has no work tree to write to. Run `ifubot init` in a checkout of the fork.")
         policy = install.starting_policy(repo, fork, upstream_repo, upstream)
     outcomes = install.write_new(root, install.starting_files(policy, reference))

@@ -11,7 +11,6 @@ from typing import Any
 import click
 
 from ifubot.branch import resolving
-from ifubot.branch.gate import assess
 from ifubot.branch.remaining import remaining_table
 from ifubot.branch.session import Session
 from ifubot.branch.state import State
@@ -116,7 +115,7 @@ def done(path: str, **options: Any) -> int:
 @_shared
 def waive(kind: str, path: str, reason: str, line: int | None, **options: Any) -> int:
     """Let a blocking finding pass; `waive patch NAME`, a failed patch."""
-    return _run(options, lambda state: resolving.waive(state, assess(state), kind, path, reason, line))
+    return _run(options, lambda state: resolving.waive(state, kind, path, reason, line))
 
 
 @command.command()

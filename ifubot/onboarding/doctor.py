@@ -1,12 +1,12 @@
 """Examine a fork's set-up. Changes nothing, here or on a remote."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from ifubot.branch.checkout import checkout_root
 from ifubot.carry.hunks import MismatchError
 from ifubot.carry.series import load_series, out_of_range
 from ifubot.carry.trees import fit, write_files
@@ -14,7 +14,7 @@ from ifubot.git import Repository
 from ifubot.git.locations import github_name, identity, public_url
 from ifubot.git.remotes import default_branch, remote_refs
 from ifubot.onboarding import coverage, hosting
-from ifubot.onboarding.install import PLACEHOLDER, WORKFLOWS, checkout_root
+from ifubot.onboarding.install import PLACEHOLDER, WORKFLOWS
 from ifubot.onboarding.verdict import Verdict, expect, guarded
 from ifubot.policy import POLICY_PATH, Policy, load_policy
 from ifubot.selection.revisions import Finder
@@ -49,8 +49,7 @@ def examine(repo: Repository, branch: str | None, choice: str | None) -> Iterato
     # A policy that is being written is examined as it is on disk.
     draft = root / POLICY_PATH if root and not (choice or branch) and (root / POLICY_PATH).is_file() else None
     policy = load_policy(str(draft) if draft else choice, repo, repo.resolve(branch or "HEAD"))
-    current = os.fsdecode(repo.home.attempt("symbolic-ref", "-q", "--short", "HEAD").out).strip()
-    target = branch or policy.settings.fork.branch or current or None
+    target = branch or policy.settings.fork.branch or repo.home.text("branch", "--show-current") or None
     names = (f"refs/heads/{target}", f"refs/remotes/origin/{target}", branch or "HEAD")
     fork = _Fork(repo, policy, target, next(filter(None, map(repo.find, names))))
     committed = repo.files(fork.commit, [POLICY_PATH]).get(POLICY_PATH)

@@ -45,11 +45,6 @@ keep_workflows: true
 """
 
 
-def checkout_root(repo: Repository) -> Path | None:
-    found = repo.home.attempt("rev-parse", "--show-toplevel")
-    return None if found.status else Path(os.fsdecode(found.out).removesuffix("\n"))
-
-
 def action_reference(given: str | None) -> str | None:
     """What --action names, else the commit on GitHub from which pip installed this ifubot."""
     if given is None:
@@ -65,7 +60,7 @@ def action_reference(given: str | None) -> str | None:
 def starting_policy(repo: Repository, branch: str | None, upstream: str | None, upstream_branch: str | None) -> str:
     """What is not given comes from the clone's branch and remotes. Asks no remote."""
     remotes = {name: remote.url for name, remote in configured_remotes(repo).items()}
-    branch = branch or os.fsdecode(repo.home.attempt("symbolic-ref", "-q", "--short", "HEAD").out).strip()
+    branch = branch or repo.home.text("branch", "--show-current")
     if not branch:
         raise InputError("No branch is checked out. Give the fork's branch with --fork.")
     for name in filter(None, (branch, upstream_branch)):

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from ifubot.branch.history import read_branch
 from ifubot.errors import InputError
-from ifubot.git import Repository
 from ifubot.git.remotes import PushRefusedError, Update, fetch, push, remote_refs
 from ifubot.git.settings import is_cache
 from ifubot.github.values import RepositoryFacts
@@ -75,12 +74,8 @@ def holds_work_of(plan: Plan, url: str, head: str, earlier: str) -> bool:
 
 def _holds(plan: Plan, head: str, earlier: str) -> bool:
     repo = plan.sides.repo
-    return (
-        repo.is_ancestor(earlier, head) or not _has_peoples_work(plan, earlier) or _records(repo, plan, head, earlier)
-    )
-
-
-def _records(repo: Repository, plan: Plan, head: str, earlier: str) -> bool:
+    if repo.is_ancestor(earlier, head) or not _has_peoples_work(plan, earlier):
+        return True
     commits = repo.log(f"--grep={earlier}", head, f"^{plan.sides.fork}", f"^{plan.sides.upstream}")
     return any(earlier in read_trailers(commit.message, "Update") for commit in commits)
 

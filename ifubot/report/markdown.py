@@ -9,8 +9,6 @@ from ifubot.report.inert import code, code_block, inert, inert_html, prose
 from ifubot.report.links import Link, Links
 from ifubot.report.markdown_parts import conflict_details, link, offer, status
 
-__all__ = ["as_markdown", "inert"]
-
 # What goes into a body that is short of room, in order. Within a rank, sections take turns.
 VERDICT, FIRST_TASKS, FIRST_ROWS, TASKS, UNSETTLED, ROWS, RESOLVED = range(7)
 _FIRST = 10

@@ -10,6 +10,7 @@ from jsonschema import Draft202012Validator
 FOLDER = Path(__file__).with_name("schemas")
 REST = json.loads((FOLDER / "rest.json").read_text())
 GRAPHQL = graphql.build_schema((FOLDER / "github.graphql").read_text())
+_ANY_URL = "http://fake-github.invalid"
 BLANKS = {"string": "", "integer": 0, "number": 0, "boolean": False, "array": [], "null": None}
 
 
@@ -25,11 +26,14 @@ def check_request(operation, query, body):
         _filled(described["request"], body)
 
 
-def checked_reply(operation, status, body):
+def checked_reply(operation, status, body, url):
     """The reply, with a blank for each required key that the fake keeps no state for."""
     replies = REST["operations"][operation]["replies"]
     assert str(status) in replies, f"{operation} never answers {status}"
-    return _checked(operation, str(status), json.dumps(body)) if replies[str(status)] else body
+    if not replies[str(status)]:
+        return body
+    # Validation is slow, and without the server's port most replies have been seen before.
+    return json.loads(_checked(operation, str(status), json.dumps(body).replace(url, _ANY_URL)).replace(_ANY_URL, url))
 
 
 @cache
@@ -37,7 +41,7 @@ def _checked(operation, status, text):
     schema = REST["operations"][operation]["replies"][status]
     body = _filled(schema, json.loads(text))
     _validate(schema, body)
-    return body
+    return json.dumps(body)
 
 
 def _validate(schema, value):

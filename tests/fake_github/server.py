@@ -15,6 +15,7 @@ from tests.history import Fork
 TOKEN = "ghs_0nlyTheFakeKn0wsThisT0ken"
 POLICY = f"extends: default\nupstream: {{repo: {UPSTREAM}, branch: main}}\nfork: {{repo: {FORK}, branch: develop}}\n"
 CREATION_LIMITS = ((60, 80), (3600, 500))
+_ANSWERS = {}  # shared by all tests, since the same histories have the same ids
 REFUSE_WORKFLOWS = """#!/bin/sh
 while read -r old new ref; do
   git diff --quiet develop "$new" -- .github/workflows && continue
@@ -51,7 +52,6 @@ class FakeGitHub(GitServer):
         self.creations = []
         self.throttled = 0
         self._lock = threading.RLock()
-        self._answers = {}
 
     def diverge(self, base, fork, upstream, policy=""):
         """One commit on each side, the fork's with a policy that names both repositories."""
@@ -135,12 +135,15 @@ class FakeGitHub(GitServer):
         if request.is_push:
             return super().run_git(request)
         served = self.upstream if UPSTREAM in request.path else self.fork
-        files = (served.path / "HEAD", *served.path.glob("packed-refs"), *served.path.glob("refs/**/*"))
-        refs = frozenset((file, _content(file)) for file in files)
+        files = (
+            file for pattern in ("HEAD", "config", "packed-refs", "refs/**/*") for file in served.path.glob(pattern)
+        )
+        refs = frozenset((file.relative_to(served.path), _content(file)) for file in files)
         question = (request.path, request.headers.get("Git-Protocol"), request.body, refs)
-        if question not in self._answers:
-            self._answers[question] = super().run_git(request)
-        return self._answers[question]
+        reply = _ANSWERS.get(question) or super().run_git(request)
+        if reply.status == 200 and b"ERR " not in reply.body:
+            _ANSWERS[question] = reply
+        return reply
 
     def set_hook(self, script):
         """A pre-receive hook for the next push."""
@@ -172,7 +175,7 @@ class FakeGitHub(GitServer):
                 headers = {} if self.state.scopes is None else {"X-OAuth-Scopes": ", ".join(self.state.scopes)}
                 if request.method == "GET" and isinstance(reply, list):
                     reply = self._page(reply, address.path, query, headers)
-                return json_reply(status, contract.checked_reply(operation, status, reply), **headers)
+                return json_reply(status, contract.checked_reply(operation, status, reply, self.url), **headers)
         raise AssertionError(f"The fake has no {request.method} {address.path}")
 
     def _page(self, items, path, query, headers):
