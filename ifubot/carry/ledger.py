@@ -92,7 +92,7 @@ def judge(
     """The state of some of the fork's commits, given all of them and the lines that survive of each."""
     recorded = {commit.id: sign for commit in commits if (sign := _recorded(commit, twins.prints.of_commit(commit)))}
     ties = twins.find([commit for commit in commits if commit.id not in recorded])
-    follow_ups, undone = _follow_ups(history), Landings([c for c in history if c.changes]).reverted
+    undone = Landings([c for c in history if c.changes]).reverted
 
     def carriage(commit: Commit) -> Carriage:
         own = lines[commit.id]
@@ -102,8 +102,6 @@ def judge(
             return _tied(commit, own, ties[commit.id], twins.landings, later)
         if _CONFLICT_FIX.search(commit.subject[:200]):
             return Carriage(commit, "conflict-fix", own, "its subject says so")
-        if not own and (merge := follow_ups.get(commit.id)) and _mends(twins.prints.repo, merge, commit):
-            return Carriage(commit, "conflict-fix", own, "it follows an IFU's merge, in files that both sides changed")
         if own:
             return Carriage(commit, "carried", own)
         by = undone.get(commit.id)
@@ -135,29 +133,3 @@ def _tied(commit: Commit, lines: Counter[str], tie: Tie, landings: Landings, lat
     if first and evidence not in ("cherry-pick", "same patch"):
         return Carriage(commit, "relanded-upstream", lines, f"{evidence}; first landed as {first[:12]}", landing)
     return Carriage(commit, "upstream-later" if landing.id in later else "already-upstream", lines, evidence, landing)
-
-
-def _mends(repo: Repository, merge: Commit, commit: Commit) -> bool:
-    """Whether the commit touches only files that the merge took whole from neither side."""
-    paths = [change.path for change in commit.changes]
-    result, *parents = (repo.entries(tree, paths) for tree in (merge.id, *merge.parents))
-    return all(result.get(path) != parent.get(path) for parent in parents for path in paths)
-
-
-def _follow_ups(history: Sequence[Commit]) -> dict[str, Commit]:
-    """The commits between an IFU's merge and its landing, each with that merge."""
-    own = {commit.id: commit for commit in history}
-    mainline, commit = set(), history[0] if history else None
-    while commit:
-        mainline.add(commit.id)
-        commit = own.get(commit.parents[0]) if commit.parents else None
-    found: dict[str, Commit] = {}
-    for landing in (own[each] for each in mainline if len(own[each].parents) == 2):
-        run, commit = [], own.get(landing.parents[1])
-        while commit and len(commit.parents) == 1 and commit.id not in mainline:
-            run.append(commit)
-            commit = own.get(commit.parents[0])
-        merged = commit.parents if commit and commit.id not in mainline else ()
-        if commit and len(merged) == 2 and merged[0] in mainline and merged[1] not in own:
-            found |= {each.id: commit for each in run}
-    return found

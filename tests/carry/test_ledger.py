@@ -55,13 +55,13 @@ def test_every_state(fork, carried):
     assert tracked == {"carried", "overwritten", "reverted-upstream"}
 
 
-def test_fixes_on_an_ifu_branch_and_lines_that_follow_a_rename(fork, carried):
+def test_work_on_an_ifu_branch_and_lines_that_follow_a_rename(fork, carried):
     fork.start(BASE)
     fork.commit("develop", work("a") | {"b": "fork\n", "c": "fork\n", "h": "fork\n"}, "Own work")
     fork.commit("upstream", {"a": None, "dir/a": BASE["a"], "b": "upstream\n", "c": "upstream\n"})
     result = {"a": None, "dir/a": work("a")["a"], "b": "oops\n", "c": "oops\n"}
     fork.commit("ifu", result, "Merge", parent="develop", merge="upstream")
-    later = {"Mend": {"b": "upstream\n"}, "Feature": {"c": "new work\n"}, "Elsewhere": {"h": BASE["h"]}}
+    later = {"Fix merge conflicts": {"b": "upstream\n"}, "Feature": {"c": "new work\n"}, "Elsewhere": {"h": BASE["h"]}}
     for subject, files in later.items():
         fork.commit("ifu", files, subject)
         result |= files
