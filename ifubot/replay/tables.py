@@ -79,7 +79,7 @@ def _merge_row(merge: Redone) -> tuple[str | int, ...]:
 def _totals(merges: Sequence[Redone], marks: Sequence[Mark]) -> Table:
     rows = []
     for stage, verdicts in (*_stages(marks), ("together", [mark.verdict for mark in marks])):
-        right, answered = sum(map(verdicts.count, RIGHT)), len(verdicts) - verdicts.count("open")
+        right, answered = sum(verdict in RIGHT for verdict in verdicts), len(verdicts) - verdicts.count("open")
         rows.append((stage, *_counts(verdicts), _percent(right, len(verdicts)), _percent(right, answered)))
     conflicts = sum(merge.conflicts for merge in merges)
     note = f"Merges redone: {len(merges)}. Conflicted files: {conflicts}."
