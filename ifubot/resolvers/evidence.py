@@ -90,7 +90,12 @@ def is_mistaken(spot: Spot, holder: Side) -> bool:
     texts, files = (spot.hunk.fork, spot.hunk.upstream), (case.fork, case.upstream)
     if squeeze(texts[0]) == squeeze(texts[1]) and differ_in_a_literal(case.path, files, texts):
         return True
-    added = spot.delta[side].telling
+    added, file = spot.delta[side].telling, spot.file
+    # A line that one side deleted lives on if the holder only moved it.
+    both = spot.delta[side].removed & spot.delta[holder].removed
+    moved = (line for line in both if file.lines[holder][line] >= file.lines["base"][line] > file.lines[side][line])
+    if not added and any(len(line) >= 3 * TELLING for line in moved):
+        return True
     wanted = {line for line in added if len(added) < _UNMISTAKABLE or line.startswith(b"@")}
     wanted = {line for line in wanted if spot.file.lines[holder][line] > spot.file.lines["base"][line]} | {
         line for line in wanted for step in case.history.get(holder, ()) if line in step.added
