@@ -22,6 +22,12 @@ def is_reworked(spot: Spot, twinned: bool) -> bool:
     as_code = spot.coined["fork"] & _code_words(fork) <= _code_words(spot.case.upstream)
     if not as_code or revives(spot, "fork", upstream):
         return False
+    added, past = spot.delta["fork"].telling, spot.past["upstream"]
+    landings = [step for step in past if not step.added.isdisjoint(added)]
+    if landings and all(step.undone or taken_back(step, past) for step in landings):
+        return False
+    # One line is no twin by itself: it must at least be in the same place.
+    twinned = twinned and (len(added) > 1 or is_tied(spot) or spot.coined["fork"] <= words(upstream))
     if twinned and (is_tied(spot) or not (_sets_other_values(fork, upstream) or _respaces(spot, "fork", upstream))):
         return True
     only_adds = distance(fork, upstream) == distance(b"", upstream) - distance(b"", fork)

@@ -95,10 +95,11 @@ def _keeps_meaning(spot: Spot, merged: bytes) -> bool:
     """Tokens are merged blind to layout and precedence, so see that neither mattered."""
     hunk, case = spot.hunk, spot.case
     texts = hunk.base, hunk.fork, hunk.upstream
+    essences = spot.essence(hunk.base), spot.essence(hunk.fork), spot.essence(hunk.upstream)
     base, fork, upstream = map(_OPERATOR.findall, texts)
     return (
         base in (fork, upstream)
-        and merge(*map(spot.essence, texts), clash=refuse) == list(spot.essence(merged))
+        and merge(*essences, refuse) == list(spot.essence(merged))
         and not any(
             differ_in_a_literal(case.path, (case.base, getattr(case, side)), (hunk.base, hunk.side(side)))
             for side in SIDES
