@@ -8,8 +8,9 @@ from ifubot.audits.guard_survey import COLUMNS, Located, row, scan
 from ifubot.formats.guards import Floors, Guard, may_have_guards, mentions
 from ifubot.git import Repository
 from ifubot.git.streaming import read_each
-from ifubot.model import Entry, Finding, Table
+from ifubot.model import SIDES, Entry, Finding, Hunk, Table
 from ifubot.review import Merged, Remarks
+from ifubot.text import markers
 from ifubot.text.diff import lines, squeeze
 
 
@@ -44,9 +45,18 @@ def _where_tests_differ(
         if None in texts.values():
             unread.append(path)
         elif mentions(texts.get(0) or b"") != mentions(texts.get(1) or b""):
-            for side, content in texts.items():
+            for side, content in _unmarked(texts.get(0) or b"", texts.get(1) or b""):
                 guards[side].extend(scan([(path, content)]))
     return *guards, unread
+
+
+def _unmarked(old: bytes, new: bytes) -> list[tuple[int, bytes]]:
+    """The texts whose guards count as old (0) and as new (1). Of an open hunk, only upstream's change counts."""
+    parts = markers.parse(new)
+    if markers.MARKER.search(old) or not any(isinstance(part, Hunk) for part in parts):
+        return [(0, old), (1, new)]
+    fork, upstream = (markers.render(parts, markers.as_side(side)) for side in SIDES)
+    return [(0, old), (1, fork), (0, markers.render(parts, lambda hunk: hunk.base)), (1, upstream)]
 
 
 def _identity(path: str, guard: Guard) -> Hashable:

@@ -11,6 +11,7 @@ from ifubot.carry.hunks import MismatchError
 from ifubot.git import Repository
 from ifubot.git.apply import find_blobs, merge_text
 from ifubot.model import Commit, Entry, File, PatchStatus
+from ifubot.text.diff import newline
 
 Delta = Mapping[str, tuple[File | None, File | None]]  # each file without a patch and with it
 _GITLINK = b"Subproject commit "
@@ -66,7 +67,10 @@ def merge_delta(repo: Repository, delta: Delta, files: Files) -> dict[str, File 
         elif now != after:
             if not (now and before and after):
                 raise ClashError(path)
-            if (content := merge_text(repo, before.content, now.content, after.content)) is None:
+            old, new, ending = before.content, after.content, newline(now.content)
+            if newline(old) == newline(new) != ending:  # the file's line endings have been converted since
+                old, new = (text.replace(newline(text), ending) for text in (old, new))
+            if (content := merge_text(repo, old, now.content, new)) is None:
                 raise ClashError(path)
             edits[path] = File(content, now.mode if before.mode == after.mode else after.mode)
     return {path: file for path, file in edits.items() if file != files.get(path)}

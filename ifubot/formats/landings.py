@@ -105,15 +105,11 @@ class Landings:
         """The commit itself, its reland, or None where the range ends with it reverted."""
         return self.relanded.get(commit.id) if commit.id in self.undone else commit
 
-    def ties(self, commit: Commit, same_patch: Iterable[Commit] = ()) -> list[Tie]:
-        """The commits that hold the same change as one from outside the range; strong ties first, then newest.
-
-        `same_patch` are those with an equal patch id, which no message can tell.
-        """
+    def ties(self, commit: Commit) -> list[Tie]:
+        """The commits that hold the same change as one from outside the range; strong ties first, then newest."""
         bare, resolved = bare_subject(commit.subject), list(map(int, _RESOLVED.findall(commit.message)))
         picks = [*filter(None, map(self.find, picked_from(commit))), *self._get(f"picked {commit.id[:7]}")]
-        found = [Tie(other, "same patch", True) for other in same_patch]
-        found += [Tie(other, "cherry-pick", True) for other in picks]
+        found = [Tie(other, "cherry-pick", True) for other in picks]
         numbers = pull_requests(commit)
         for number in numbers:
             for other in self.of_pull_request(number):

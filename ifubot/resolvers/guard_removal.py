@@ -8,6 +8,7 @@ from ifubot.conflicts.case import Case
 from ifubot.formats.guards import Floors, Guard, find_guards
 from ifubot.model import Hunk, Proposal
 from ifubot.text.diff import Edit, edits, lines, squeeze
+from ifubot.text.layout import indent
 
 _MAX_PLACES = 50  # at which a hunk's text stands in the file
 Rewrite = dict[int, tuple[bytes, str]]  # by line from 0: what it becomes, and the guard that is the cause
@@ -87,21 +88,17 @@ def _scaffold(guard: Guard, value: bool, rows: list[bytes]) -> list[bytes]:
     return [rows[line] for line in guard.block.whole if line not in _live(guard, value)] if guard.block else []
 
 
-def _indent(line: bytes) -> int:
-    return len(line) - len(line.lstrip(b" \t"))
-
-
 def _unwrap(guard: Guard, value: bool, rows: list[bytes], dedent: bool, rewrite: Rewrite) -> None:
     assert guard.block
     live = _live(guard, value)
     first = next((rows[line] for line in live if rows[line].strip()), b"")
-    shift = max(0, _indent(first) - _indent(rows[guard.block.whole.start])) if dedent else 0
+    shift = max(0, len(indent(first)) - len(indent(rows[guard.block.whole.start]))) if dedent else 0
     for line in guard.block.whole:
         text = rewrite[line][0] if line in rewrite else rows[line]
         if line not in live:
             rewrite[line] = (b"", guard.text)
         elif shift:
-            rewrite[line] = (text[min(shift, _indent(text)) :], guard.text)
+            rewrite[line] = (text[min(shift, len(indent(text))) :], guard.text)
 
 
 def _apply(rewrite: Rewrite, rows: list[bytes], start: int) -> bytes:

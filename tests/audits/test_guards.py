@@ -74,3 +74,15 @@ def test_only_the_forks_own_dead_guards_are_notes(findings):
     found = findings({"a.inc": OLD + FILLER}, {"a.inc": OLD + FILLER + NEW, "own.inc": OLD}, {"b.inc": OLD})
 
     assert found == [("own.inc", "dead-guard", False)]
+
+
+@pytest.mark.parametrize(("base", "own", "found"), [(NEW, NEW.replace("fast", "faster"), 1), ("fast();\n", NEW, 0)])
+def test_in_an_open_hunk_only_upstreams_removal_counts(fork, merge, base, own, found):
+    policy = {".ifubot/policy.yaml": "rocm: {floor: 6.2}\nrules: [{id: all, resolve: manual}]\n"}
+    fork.diverge({"a.inc": base} | policy, {"a.inc": own}, {"a.inc": "fast(2);\n"})
+
+    result = merge().json
+
+    assert [conflict["status"] for conflict in result["conflicts"]] != ["resolved"]
+    assert [finding["kind"] for finding in result["findings"]] == ["guard-removed"] * found
+    assert [row["change"] for row in result["guards"]] == ["removed"] * found

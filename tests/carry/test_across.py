@@ -246,3 +246,11 @@ def test_check_judges_the_heads_tree(fork, merge, ifubot):
     assert check() == (1, ["failed"])
     fork.commit(branch, {"a.c": FIXED.replace("line 9\n", "nine\n")})
     assert check() == (0, ["applied-3way"])
+
+
+def test_a_patch_follows_upstreams_change_of_line_endings(fork, ifu):
+    carry(fork)
+    assert ifu() == ["applied"]
+    for ending in ("\r\n", "\n"):
+        assert ifu({"a.c": LINES.replace("\n", ending)}) == ["applied"]
+        assert fork.read("develop", "a.c").decode() == FIXED.replace("\n", ending)
