@@ -20,14 +20,12 @@ def is_reworked(spot: Spot, twinned: bool) -> bool:
     """Shared names alone may be two people's work. The commits must match too, or upstream must only add tokens."""
     fork, upstream = spot.hunk.fork, spot.hunk.upstream
     as_code = spot.coined["fork"] & _code_words(fork) <= _code_words(spot.case.upstream)
-    if not as_code or revives(spot, "fork", upstream):
-        return False
-    added, past = spot.delta["fork"].telling, spot.past["upstream"]
-    landings = [step for step in past if not step.added.isdisjoint(added)]
-    if landings and all(step.undone or taken_back(step, past) for step in landings):
+    if not as_code or revives(spot, "fork", upstream) or is_withdrawn(spot):
         return False
     # One line is no twin by itself: it must at least be in the same place.
-    twinned = twinned and (len(added) > 1 or is_tied(spot) or spot.coined["fork"] <= words(upstream))
+    twinned = twinned and (
+        len(spot.delta["fork"].telling) > 1 or is_tied(spot) or spot.coined["fork"] <= words(upstream)
+    )
     if twinned and (is_tied(spot) or not (_sets_other_values(fork, upstream) or _respaces(spot, "fork", upstream))):
         return True
     only_adds = distance(fork, upstream) == distance(b"", upstream) - distance(b"", fork)
@@ -88,6 +86,13 @@ def taken_back(landing: Revision, history: Sequence[Revision]) -> bool:
         or ("revert" in step.commit.subject.lower() and not step.undone and not added.isdisjoint(step.removed))
         for step in history[: history.index(landing)]
     )
+
+
+def is_withdrawn(spot: Spot) -> bool:
+    """Whether upstream had the fork's lines in this place, and took them back every time."""
+    past = spot.past["upstream"]
+    landings = [step for step in past if not step.added.isdisjoint(spot.delta["fork"].telling)]
+    return bool(landings) and all(step.undone or taken_back(step, past) for step in landings)
 
 
 def is_mistaken(spot: Spot, holder: Side) -> bool:

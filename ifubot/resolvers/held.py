@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ifubot.conflicts.spot import Spot
 from ifubot.model import NAMED, OTHER, SIDES, Proposal, Side
-from ifubot.resolvers.evidence import is_mistaken, is_reworked, is_tied, means_it, revives, taken_back
+from ifubot.resolvers.evidence import is_mistaken, is_reworked, is_tied, is_withdrawn, means_it, revives, taken_back
 from ifubot.text.diff import squeeze, words
 from ifubot.text.three_way import Items, distance, merge_tokens
 
@@ -61,7 +61,7 @@ def _in_file(spot: Spot, holder: Side) -> Iterator[Proposal]:
     firm = holder == "upstream" and any(not file.lines["base"][line] for line in added)
     # So may a single statement, whose place is its meaning.
     firm = firm and (len(added) > 1 or added[0].startswith(_IMPORT) or is_tied(spot))
-    firm = firm and not revives(spot, side, kept)
+    firm = firm and not revives(spot, side, kept) and not (absent and is_withdrawn(spot))
     firm = firm and all(any(line in s.added and not taken_back(s, history) for s in landings) for line in absent)
     firm = firm or bool(not kept.strip() and spot.hunk.base.strip() and _moved_with_change(spot, holder))
     reason = f"{subject}'s file {'has had' if absent else 'has'} every line that {NAMED[side]} added here."
