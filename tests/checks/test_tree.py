@@ -111,6 +111,6 @@ def test_the_lines_of_a_lifted_patch_are_its_own_affair_and_not_lost(fork, merge
     )
     made = merge("--rocm", rocm).json
     fork.commit(made["branch"], {"a.py": upstream + "step_13 = 13\n"}, author="Fork Developer")
-    report = ifubot("check", "--repo", fork.path, "--base", "develop", made["branch"], "--json").json
+    report = ifubot("check", "--repo", fork.path, "--base", "develop", made["branch"], "--rocm", rocm, "--json").json
     assert made["findings"] == []
     assert [finding["kind"] for finding in report["findings"]] + [p["status"] for p in report["patches"]] == ([status])
