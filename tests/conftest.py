@@ -64,18 +64,27 @@ def merge(ifubot, fork):
     return lambda *arguments: ifubot("merge", *sides, "--json", *arguments)
 
 
-@pytest.fixture
-def github(tmp_path, monkeypatch, sealed):
-    """A running FakeGitHub that the environment points at. Time that ifubot would sleep passes at once."""
-    from ifubot.github import connection
+@pytest.fixture(scope="session")
+def running_github(tmp_path_factory):
+    """One for all tests, so that its address stays the same and a scene that was set up once can be restored."""
     from tests.fake_github.server import FakeGitHub
 
-    with FakeGitHub(tmp_path / "github") as hub:
-        monkeypatch.setenv("GITHUB_TOKEN", hub.token)
-        monkeypatch.setenv("GITHUB_API_URL", hub.api_url)
-        monkeypatch.setenv("GITHUB_SERVER_URL", hub.url)
-        monkeypatch.setattr(connection, "sleep", lambda seconds: setattr(hub, "now", hub.now + seconds))
-        monkeypatch.setattr(connection, "monotonic", lambda: hub.now)
-        monkeypatch.setattr(connection, "time", lambda: hub.now)
+    with FakeGitHub(tmp_path_factory.mktemp("github") / "served") as hub:
         yield hub
+
+
+@pytest.fixture
+def github(running_github, monkeypatch, sealed):
+    """An empty FakeGitHub that the environment points at. Time that ifubot would sleep passes at once."""
+    from ifubot.github import connection
+
+    hub = running_github
+    hub.once("empty")
+    monkeypatch.setenv("GITHUB_TOKEN", hub.token)
+    monkeypatch.setenv("GITHUB_API_URL", hub.api_url)
+    monkeypatch.setenv("GITHUB_SERVER_URL", hub.url)
+    monkeypatch.setattr(connection, "sleep", lambda seconds: setattr(hub, "now", hub.now + seconds))
+    monkeypatch.setattr(connection, "monotonic", lambda: hub.now)
+    monkeypatch.setattr(connection, "time", lambda: hub.now)
+    yield hub
     assert not hub.violations, hub.violations[0]

@@ -6,7 +6,7 @@ import pytest
 
 from ifubot.trailers import with_trailers
 from tests.actions.events import gate, pull_event
-from tests.fake_github.scenes import BRANCH, DATE, clean_merge, one_conflict
+from tests.fake_github.scenes import BRANCH, DATE, clean_merge, one_conflict, opened
 from tests.fake_github.server import POLICY, json_reply
 
 
@@ -24,9 +24,8 @@ def check(github, action):
 
 
 @pytest.fixture
-def draft(github, action):
-    one_conflict(github)
-    action("merge", date=DATE)
+def draft(github):
+    opened(github, one_conflict)
     return github.issue(1)
 
 

@@ -11,16 +11,19 @@ from ifubot.actions.orders import command_lines, read_order
 from ifubot.errors import InputError
 from ifubot.report.inert import code_block
 from tests.actions.events import MAINTAINER, comment_event, gate
-from tests.fake_github.scenes import BRANCH, DATE, refs
+from tests.fake_github.scenes import BRANCH, opened, refs
 
 PATHS = ("a.txt", "my notes.txt", "-x.txt")
+
+
+def three_conflicts(hub):
+    hub.diverge(*(dict.fromkeys(PATHS, text) for text in ("base\n", "left\n", "right\n")))
 
 
 @pytest.fixture
 def say(github, action):
     """Comment on a draft with three conflicts. Gives the status and the reply."""
-    github.diverge(*(dict.fromkeys(PATHS, text) for text in ("base\n", "left\n", "right\n")))
-    action("merge", date=DATE)
+    opened(github, three_conflicts)
 
     def run(body, login=MAINTAINER, number=1):
         step = action("comment", comment_event(github, number, body, login))

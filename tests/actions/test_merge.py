@@ -1,7 +1,7 @@
 import pytest
 
 from tests.actions.events import gate, pull_event
-from tests.fake_github.scenes import BRANCH, DATE, LATER, LATER_BRANCH, clean_merge
+from tests.fake_github.scenes import BRANCH, DATE, LATER, LATER_BRANCH, clean_merge, opened
 
 
 def test_one_branch_that_fails_does_not_hold_up_the_others(github, action):
@@ -14,8 +14,7 @@ def test_one_branch_that_fails_does_not_hold_up_the_others(github, action):
 
 
 def test_paused_superseded_and_up_to_date(github, action):
-    clean_merge(github)
-    action("merge", date=DATE)
+    opened(github, clean_merge)
     github.issue(1).labels.append("ifu: paused")
     assert action("merge").outputs["status"] == "paused"
     github.issue(1).labels.remove("ifu: paused")

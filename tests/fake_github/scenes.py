@@ -1,5 +1,6 @@
 """Situations that the tests of publishing and landing share."""
 
+from ifubot.cli import main
 from tests.fake_github.state import FORK
 
 DATE, BRANCH = "2026-01-01", "develop_IFU_20260101"
@@ -15,6 +16,16 @@ def clean_merge(hub, policy=""):
 
 def one_conflict(hub, policy=""):
     hub.diverge({"a.txt": "base\n"}, {"a.txt": "left\n"}, {"a.txt": "right\n"}, policy)
+
+
+def opened(hub, scene):
+    """A scene after its first `merge --publish`. It replaces whatever the test did before."""
+
+    def build():
+        scene(hub)
+        assert main([*PUBLISH, "--date", DATE]) in (0, 1)
+
+    hub.once(scene, build)
 
 
 def refs(hub, *patterns):

@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from tests.fake_github import contract, graph
 from tests.fake_github.rest import MISSING, ROUTES
+from tests.fake_github.snapshot import Snapshot
 from tests.fake_github.state import FORK, UPSTREAM, State
 from tests.git_server import GitServer, Reply
 from tests.history import Fork
@@ -51,7 +52,16 @@ class FakeGitHub(GitServer):
         self.now = 1_770_811_200.0  # passes only when ifubot sleeps
         self.creations = []
         self.throttled = 0
+        self.snapshots = {}
         self._lock = threading.RLock()
+
+    def once(self, key, build=lambda: None):
+        """Be as `build` left things, the first time that this key was asked for."""
+        if key in self.snapshots:
+            self.snapshots[key].restore()
+        else:
+            build()
+            self.snapshots[key] = Snapshot(self)
 
     def diverge(self, base, fork, upstream, policy=""):
         """One commit on each side, the fork's with a policy that names both repositories."""

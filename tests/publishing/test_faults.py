@@ -14,8 +14,20 @@ import pytest
 
 from ifubot.cli import main
 from ifubot.git.cache import cache_root
-from tests.fake_github.scenes import BRANCH, DATE, LANDED, LATER, NEXT_DAY, PUBLISH, clean_merge, one_conflict, refs
+from tests.fake_github.scenes import (
+    BRANCH,
+    DATE,
+    LANDED,
+    LATER,
+    NEXT_DAY,
+    PUBLISH,
+    clean_merge,
+    one_conflict,
+    opened,
+    refs,
+)
 from tests.fake_github.server import TOKEN, json_reply
+from tests.fake_github.snapshot import Snapshot
 from tests.fake_github.state import Board
 
 SECRETS = (TOKEN, base64.b64encode(f"x-access-token:{TOKEN}".encode()).decode())
@@ -29,16 +41,14 @@ def opening(hub, ifubot):
 
 
 def updating(hub, ifubot):
-    one_conflict(hub)
-    ifubot(*PUBLISH, "--date", DATE)
+    opened(hub, one_conflict)
     hub.fork.commit(BRANCH, {"a.txt": "both\n"}, "Settle a.txt")
     hub.fork.commit("develop", {"more.txt": "more\n"})
     return *PUBLISH, "--date", DATE
 
 
 def superseding(hub, ifubot):
-    clean_merge(hub)
-    ifubot(*PUBLISH, "--date", DATE)
+    opened(hub, clean_merge)
     hub.upstream.commit("main", {"later.txt": "later\n"}, time=NEXT_DAY)
     return *PUBLISH, "--date", LATER, "--supersede"
 
@@ -118,23 +128,6 @@ def assert_no_secret(*texts):
     assert not any(secret in text for secret in SECRETS for text in (*texts, *files))
 
 
-class Snapshot:
-    """GitHub and ifubot's cache before the run."""
-
-    def __init__(self, hub, folder):
-        self.hub, self.state = hub, copy.deepcopy(hub.state)
-        self.copies = {hub.fork.path: folder / "served", Path.home(): folder / "home"}
-        for original, saved in self.copies.items():
-            shutil.copytree(original, saved)
-
-    def restore(self):
-        self.hub.state, self.hub.steps, self.hub.creations = copy.deepcopy(self.state), [], []
-        for original, saved in self.copies.items():
-            for child in original.iterdir():
-                shutil.rmtree(child) if child.is_dir() else child.unlink()
-            shutil.copytree(saved, original, dirs_exist_ok=True)
-
-
 def inputs(hub):
     """All that a run reads: GitHub, and the cache's refs and objects, whose names say what they hold."""
     cached = {
@@ -151,10 +144,10 @@ EVERY_FAULT = (*ENDING_MIDWAY, no_answer, rate_limit, killed)
 # The last three scenes read as the first two do, so there only the writes are disturbed.
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")  # the server's threads hold no lock that a run takes
 @pytest.mark.parametrize("scene", [opening, landing, updating, superseding, repairing])
-def test_a_second_run_reaches_the_same_end(github, ifubot, capfd, tmp_path, scene):
+def test_a_second_run_reaches_the_same_end(github, ifubot, capfd, scene):
     command, thorough = scene(github, ifubot), scene in (opening, landing)
-    start = Snapshot(github, tmp_path)
-    start.restore()
+    github.steps, github.creations = [], []
+    start = Snapshot(github)
     status = ifubot(*command).status
     expected = copy.deepcopy(github.state), refs(github)
     steps = [(index, step) for index, step in enumerate(github.steps) if thorough or step in github.writes]

@@ -13,6 +13,7 @@ from tests.fake_github.scenes import (
     clean_merge,
     clone,
     one_conflict,
+    opened,
     refs,
 )
 from tests.fake_github.state import FORK, UPSTREAM
@@ -62,8 +63,7 @@ def test_a_plan_without_drafts_still_gets_its_pull_request(github, publish):
 
 
 def test_an_open_ifu_follows_the_base_and_keeps_its_upstream_commit_and_peoples_words(github, publish):
-    clean_merge(github)
-    publish()
+    opened(github, clean_merge)
     pull, merged = github.issue(1), github.upstream.rev("main")
     pull.body = f"Above\r\n{pull.body}\nBelow"
     pull.labels.append("priority")
@@ -78,8 +78,7 @@ def test_an_open_ifu_follows_the_base_and_keeps_its_upstream_commit_and_peoples_
 
 
 def test_peoples_commits_survive_and_make_it_ready(github, publish):
-    one_conflict(github)
-    publish()
+    opened(github, one_conflict)
     theirs = github.fork.commit(BRANCH, {"a.txt": "both\n"}, "Settle a.txt")
     base = github.fork.commit("develop", {"more.txt": "more\n"})
     assert publish().status == 0
@@ -91,8 +90,7 @@ def test_peoples_commits_survive_and_make_it_ready(github, publish):
 
 
 def test_what_cannot_be_carried_is_open_and_makes_it_a_draft_again(github, publish):
-    clean_merge(github)
-    publish()
+    opened(github, clean_merge)
     github.fork.commit(BRANCH, {"fork.txt": "reviewer's\n"})
     github.fork.commit("develop", {"fork.txt": "base's\n"})
     assert [(c["path"], c["status"]) for c in publish().json["conflicts"]] == [("fork.txt", "open")]
@@ -100,8 +98,7 @@ def test_what_cannot_be_carried_is_open_and_makes_it_a_draft_again(github, publi
 
 
 def test_an_edit_inside_the_report_is_saved_as_a_comment(github, publish):
-    clean_merge(github)
-    publish()
+    opened(github, clean_merge)
     pull = github.issue(1)
     pull.body = pull.body.replace("## ", "Checked on gfx942.\n## ", 1)
     publish()
@@ -110,8 +107,7 @@ def test_an_edit_inside_the_report_is_saved_as_a_comment(github, publish):
 
 
 def test_another_date_needs_supersede_which_carries_work_over(github, publish):
-    one_conflict(github)
-    publish()
+    opened(github, one_conflict)
     github.fork.commit(BRANCH, {"a.txt": "both\n"}, "Settle a.txt")
     github.upstream.commit("main", {"later.txt": "later\n"}, time=NEXT_DAY)
     writes = github.writes
@@ -125,16 +121,14 @@ def test_another_date_needs_supersede_which_carries_work_over(github, publish):
 
 
 def test_a_superseded_ifu_stays_open_if_someone_pushed_to_it_meanwhile(github, publish):
-    clean_merge(github)
-    publish()
+    opened(github, clean_merge)
     github.faults[len(github.steps) + 3] = lambda hub, proceed: hub.fork.commit(BRANCH, {"late": "x\n"}) and proceed()
     publish("--supersede", date=LATER)
     assert [pull.state for pull in github.state.pulls] == ["open", "open"]
 
 
 def test_a_label_pauses_the_bot(github, publish):
-    clean_merge(github)
-    publish()
+    opened(github, clean_merge)
     github.issue(1).labels.append("IFU: Paused")
     github.fork.commit("develop", {"more.txt": "more\n"})
     writes = github.writes
@@ -164,8 +158,7 @@ def test_an_ifu_that_the_old_workflow_opened_is_taken_over(github, publish):
 
 
 def test_a_landed_ifu_is_not_opened_again(github, publish):
-    clean_merge(github)
-    publish()
+    opened(github, clean_merge)
     github.land(1)
     assert publish().json["published"] == "up-to-date"
     github.upstream.commit("main", {"later.txt": "the same day\n"})
