@@ -9,10 +9,11 @@ from functools import cache, cached_property, partial
 from ifubot.conflicts.case import Case, Revision
 from ifubot.conflicts.resolutions import Span, lay_out
 from ifubot.model import OTHER, SIDES, Commit, Hunk, Side
-from ifubot.text.diff import Edit, edits, lines, squeeze, widen, words
+from ifubot.text.diff import Edit, edits, lines, widen, words
 from ifubot.text.layout import essence
 
 _BESIDE = 5
+_BLANKS = b" \t\r\f\v"
 TELLING = 4  # a line with fewer characters, such as a closing brace, turns up anywhere
 
 
@@ -40,7 +41,7 @@ class Delta:
 
 
 def bare_lines(text: bytes) -> Counter[bytes]:
-    return Counter(filter(None, map(squeeze, lines(text))))
+    return Counter(filter(None, text.translate(None, _BLANKS).split(b"\n")))
 
 
 class Surroundings:
@@ -50,6 +51,7 @@ class Surroundings:
         self.case = case
         self.essence = cache(partial(essence, case.path))
         self._alignments: dict[tuple[Side, bytes], tuple[list[bytes], list[Edit]]] = {}
+        self._twins: dict[tuple[Side, str], Commit | None] = {}
 
     @cached_property
     def lines(self) -> dict[str, Counter[bytes]]:
@@ -58,21 +60,45 @@ class Surroundings:
 
     @cached_property
     def words(self) -> dict[str, set[bytes]]:
-        return {name: words(getattr(self.case, name)) for name in ("base", *SIDES)}
+        return {name: self._words_of(getattr(self.case, name)) for name in ("base", *SIDES)}
+
+    @cached_property
+    def _clean(self) -> bytes:
+        return b"".join(part for part in self.case.conflict.parts if isinstance(part, bytes))
 
     @cached_property
     def clean_lines(self) -> Counter[bytes]:
         """The bare lines outside every hunk."""
-        return bare_lines(b"".join(part for part in self.case.conflict.parts if isinstance(part, bytes)))
+        return bare_lines(self._clean)
 
     @cached_property
     def clean_words(self) -> set[bytes]:
-        return words(b"".join(part for part in self.case.conflict.parts if isinstance(part, bytes)))
+        return self._words_of(self._clean)
+
+    @cached_property
+    def _untouched(self) -> tuple[set[bytes], set[bytes]]:
+        """The lines that every version has, and their words. They are most of a file, so they are read only once."""
+        common = set(lines(self._clean)).intersection(*map(lines, (self.case.base, self.case.fork, self.case.upstream)))
+        return common, words(b" ".join(common))
+
+    def _words_of(self, version: bytes) -> set[bytes]:
+        common, known = self._untouched
+        return known | words(b" ".join(set(lines(version)) - common))
 
     @cached_property
     def layouts(self) -> dict[Side, tuple[list[bytes], list[Span]]]:
         parts = self.case.conflict.parts
         return {"fork": lay_out(parts, lambda hunk: hunk.fork), "upstream": lay_out(parts, lambda hunk: hunk.upstream)}
+
+    def twin(self, side: Side, commit: Commit) -> Commit | None:
+        """The other side's commit that has most of what this one added to the file."""
+        if (side, commit.id) not in self._twins:
+            own = next(revision for revision in self.case.history[side] if revision.commit is commit)
+            added = {line for line in own.added if len(line) >= TELLING}
+            others = (other for other in self.case.history[OTHER[side]] if added and not other.undone)
+            alike = (other.commit for other in others if 2 * len(added & other.added) >= len(added))
+            self._twins[side, commit.id] = next(alike, None)
+        return self._twins[side, commit.id]
 
     def region(self, index: int, side: Side, version: bytes) -> bytes:
         """What stood in the place of a hunk in one of a side's versions of the file."""
@@ -145,12 +171,7 @@ class Spot:
 
     def twin(self, side: Side, step: Revision) -> Commit | None:
         """The other side's commit with the same work: by their messages, or by most of what it added to the file."""
-        if step.ties:
-            return step.ties[0].commit
-        own = next(revision for revision in self.case.history[side] if revision.commit is step.commit)
-        added = {line for line in own.added if len(line) >= TELLING}
-        others = (other for other in self.case.history[OTHER[side]] if not other.undone)
-        return next((other.commit for other in others if added and 2 * len(added & other.added) >= len(added)), None)
+        return step.ties[0].commit if step.ties else self.file.twin(side, step.commit)
 
 
 def spots(case: Case) -> list[Spot]:

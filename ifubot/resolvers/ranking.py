@@ -8,16 +8,20 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from math import exp
+from math import exp, log
 from pathlib import Path
 
 from ifubot.conflicts.spot import Spot
-from ifubot.model import SIDES, Proposal
+from ifubot.model import NAMED, SIDES, Proposal, Side
 from ifubot.resolvers import signs
 from ifubot.resolvers.registry import FOR_HUNKS
 from ifubot.resolvers.signs import Signs
 
 WEIGHTS = Path(__file__).with_name("weights.json")
+# People tend to take one side throughout a file: each further hunk that goes the same way doubles that choice's odds.
+_TOGETHER = log(2)
+_FIRM = 0.8  # evidence with these odds stands, whichever way the other hunks go
+_LEAST_ODDS = 0.005  # what may have been rounded to nought
 
 
 @dataclass(frozen=True)
@@ -36,9 +40,6 @@ class Ballot:
     signs: Signs
     answers: Sequence[Answer]
 
-    def proven(self, role: str) -> bool:
-        return any(answer.proposal.certain and answer.role == role for answer in self.answers)
-
 
 def ballot(spot: Spot, of_file: Signs) -> Ballot:
     groups: dict[tuple[bytes, ...], list[Proposal]] = {}
@@ -56,25 +57,8 @@ def ballot(spot: Spot, of_file: Signs) -> Ballot:
     return Ballot(of_file | signs.of_hunk(spot), answers)
 
 
-def with_context(files: Sequence[Sequence[Ballot]]) -> list[list[Ballot]]:
-    """Add what the evidence says of the other hunks in the same file and the same merge."""
-
-    def tally(ballots: Sequence[Ballot]) -> Signs:
-        return {
-            **{f"proven {role}": sum(b.proven(role) for b in ballots) / len(ballots) for role in (*SIDES, "mixed")},
-            **{name: sum(b.signs[name] for b in ballots) / len(ballots) for name in _SHARED_SIGNS},
-        }
-
-    tallies = [tally(ballots) if ballots else {} for ballots in files]
-    voting = [found for found in tallies if found]
-    merge = {f"merge {name}": sum(t[name] for t in voting) / (len(voting) + 1) for name in (voting or [{}])[0]}
-    return [
-        [replace(b, signs=b.signs | merge | {f"file {name}": value for name, value in own.items()}) for b in ballots]
-        for ballots, own in zip(files, tallies, strict=True)
-    ]
-
-
-_SHARED_SIGNS = ("earlier merges took upstream", "fork names shared", "upstream names shared", "fork names ROCm")
+def with_context(files: Sequence[Sequence[Ballot]]) -> Sequence[Sequence[Ballot]]:
+    return files
 
 
 def inputs(ballot: Ballot, answer: Answer) -> Signs:
@@ -96,3 +80,21 @@ def rank(ballot: Ballot, weights: Mapping[str, float] | None = None) -> list[Pro
     ]
     ranked = sorted(zip(scores, ballot.answers, strict=True), key=lambda pair: -pair[0])
     return [replace(answer.proposal, odds=round(score / (1 + sum(scores)), 2)) for score, answer in ranked]
+
+
+def rank_file(ballots: Sequence[Ballot], weights: Mapping[str, float] | None = None) -> list[list[Proposal]]:
+    """Each hunk's answers, in an order whose firsts make the likeliest file. The odds stay each hunk's own."""
+    ranked = [rank(ballot, weights) for ballot in ballots]
+    sided = ([_side_first(side, *pair) for pair in zip(ballots, ranked, strict=True)] for side in SIDES)
+    bonus = _TOGETHER * (len(ballots) - 1)
+    choices = [(0.0, ranked), *((bonus, choice) for choice in sided)]
+    return max(choices, key=lambda choice: choice[0] + sum(log(p[0].odds or _LEAST_ODDS) for p in choice[1]))[1]
+
+
+def _side_first(side: Side, ballot: Ballot, ranked: list[Proposal]) -> list[Proposal]:
+    texts = [answer.proposal.text for answer in ballot.answers if answer.role == side]
+    best, wanted = ranked[0], next((proposal for proposal in ranked if proposal.text in texts), ranked[0])
+    if wanted is best or (best.certain and (best.odds or 0) >= _FIRM):
+        return ranked
+    reason = f"{wanted.reason} It comes first because the file as a whole leans to {NAMED[side]}."
+    return [replace(wanted, reason=reason), *(proposal for proposal in ranked if proposal is not wanted)]

@@ -33,11 +33,12 @@ DECISIVE: tuple[Resolver[Spot], ...] = (remembered.propose, dead_guard.propose)
 FOR_HUNKS: tuple[Resolver[Spot], ...] = (
     format_only.propose,
     held.propose,
-    separate_edits.propose,
+    one_side.take,  # before the merges, so that one which comes out as a plain side says what it drops
     both_added.propose,
+    separate_edits.propose,
     renamed.propose,
     shared_version.propose,
-    one_side.propose,
+    one_side.where_edits_overlap,
     line_by_line.propose,
 )
 FOR_FILES: tuple[Resolver[Case], ...] = (

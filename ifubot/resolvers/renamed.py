@@ -13,7 +13,7 @@ _TOKEN = re.compile(rb"\w+|\S")
 
 def propose(spot: Spot) -> Iterator[Proposal]:
     for renamer in SIDES:
-        stale = words(spot.hunk.side(OTHER[renamer])) & spot.file.words["base"] - spot.file.words[renamer]
+        stale = (words(spot.hunk.side(OTHER[renamer])) & spot.file.words["base"]) - spot.file.words[renamer]
         if stale and (renames := _renames(spot, renamer, stale)):
             texts = (_rename(text, renames) for text in (spot.hunk.base, spot.hunk.fork, spot.hunk.upstream))
             if (merged := merge_finely(*texts, clash=keep_both("fork"))) is not None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from math import log1p
 
 from ifubot.conflicts.spot import TELLING, Spot, Surroundings, bare_lines
@@ -11,8 +12,7 @@ from ifubot.text.three_way import distance
 
 Signs = dict[str, float]
 _ROCM = re.compile(rb"(?i)rocm|hip|amd|gfx|miopen|rccl")
-_DIRECTIVE = re.compile(rb"(?m)^\s*#\s*(if|endif)")
-_COMMENT = re.compile(rb"//|/?\*|#(?!if|el|end|inc|def|pra)")
+_DIRECTIVE = re.compile(rb"(?m)^[ \t]*#[ \t]*(if|endif)")
 _DAY = 86_400
 
 
@@ -43,49 +43,33 @@ def of_hunk(spot: Spot) -> Signs:
     hunk, case = spot.hunk, spot.case
     fork, upstream = spot.behind["fork"], spot.behind["upstream"]
     lead = (upstream[0].commit.author.time - fork[0].commit.author.time) / _DAY if fork and upstream else 0
-    authors = [{step.commit.author.name for step in steps} for steps in (fork, upstream)]
     apart = distance(hunk.fork, hunk.upstream)
     signs = {
         "always": 1.0,
-        "base size": log1p(hunk.base.count(b"\n")),
-        "both added the file": case.conflict.kind == "add/add",
         "sides alike": 1 - apart / max(1, distance(b"", hunk.fork) + distance(b"", hunk.upstream)),
-        "sides nearer each other than the base": apart < min(distance(hunk.base, hunk.side(side)) for side in SIDES),
         "upstream later": log1p(max(lead, 0)),
         "fork later": log1p(max(-lead, 0)),
-        "same author": bool(authors[0] & authors[1]),
         "tied by message": _share(step.ties for step in fork),
-        "upstream subject names ROCm": any(_ROCM.search(step.commit.subject.encode()) for step in upstream),
-        "earlier merges took upstream": _share(earlier.took == "upstream" for earlier in case.precedents),
         "earlier merges took the fork": _share(earlier.took == "fork" for earlier in case.precedents),
-        "outlived a merge": bool(
-            fork and case.precedents and case.precedents[0].commit.committer.time > fork[0].commit.committer.time
-        ),
     }
     return signs | {f"{side} {name}": value for side in SIDES for name, value in _of_change(spot, side).items()}
 
 
 def _of_change(spot: Spot, side: Side) -> Signs:
     delta, file, text = spot.delta[side], spot.file, spot.hunk.side(side)
-    own, base, other = file.lines[side], file.lines["base"], file.lines[OTHER[side]]
+    base, other = file.lines["base"], file.lines[OTHER[side]]
     return {
-        "adds": log1p(delta.added.total()),
-        "removes": log1p(delta.removed.total()),
         "tokens": log1p(distance(spot.hunk.base, text)),
         "only removes": not delta.added,
-        "is empty": not text.strip(),
-        "only comments": all(map(_COMMENT.match, delta.added + delta.removed)),
         "names ROCm": len(_ROCM.findall(text)) > len(_ROCM.findall(spot.hunk.base)),
         "coins": log1p(len(spot.coined[side])),
         "lines shared": _share(other[line] > base[line] for line in delta.telling),
-        "lines merged elsewhere": _share(file.clean_lines[line] for line in delta.telling),
         "names shared": _share(word in file.words[OTHER[side]] for word in spot.coined[side]),
-        "moved lines away": _share(own[line] >= base[line] for line in _telling(delta.removed)),
         "commits twinned": _share(spot.twin(side, step) for step in spot.behind[side]),
-        "commits": log1p(len(spot.past[side])),
     }
 
 
+@lru_cache(maxsize=8)  # the hunk's own three texts recur for each answer
 def _balance(text: bytes) -> list[int]:
     directives = _DIRECTIVE.findall(text)
     pairs = (b"()", b"[]", b"{}")
@@ -114,9 +98,7 @@ def of_answer(spot: Spot, text: bytes) -> Signs:
         delta, dropped = spot.delta[side], spot.coined[side] - has_words
         signs |= {
             f"drops {side} words": _share(word not in has_words for word in delta.new_words),
-            f"drops {side} lines": _share(line not in has_lines for line in delta.added),
-            f"drops {side} names for good": log1p(len(dropped - file.clean_words)),
-            f"drops {side} names still used": log1p(len(dropped & file.clean_words - file.words[OTHER[side]])),
+            f"drops {side} names still used": log1p(len((dropped & file.clean_words) - file.words[OTHER[side]])),
             f"revives {side} removals": _share(line in has_lines for line in _telling(delta.removed)),
             f"uses names {side} removed": log1p(len((has_words & file.words["base"]) - file.words[side])),
         }
