@@ -108,7 +108,7 @@ def gather(objects: Path, rows: Sequence[Row]) -> Iterator[Example]:
             if not any(conflict.path in opened.committed for conflict in conflicts):
                 continue
             for draft in draft_all(gather_cases(opened.sides, policy, conflicts), policy):
-                path, weight = draft.conflict.path, 1 / max(len(draft.conflict.hunks), 1)
+                path, weight = draft.conflict.path, max(len(draft.ballots), 1) ** -0.5
                 texts = opened.committed[path].hunk_texts(draft.conflict.parts) if path in opened.committed else {}
                 for index, ballot in draft.ballots.items():
                     if index in texts:
