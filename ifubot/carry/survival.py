@@ -83,7 +83,10 @@ def _whole(new: Entry | None) -> list[tuple[bytes, int, bool]]:
 
 
 def _difference(before: bytes, after: bytes) -> list[tuple[bytes, int, bool]]:
-    gains = _gains(*(stretch.split(b"\n") for stretch in differing_stretch(before, after)))
+    # Paragraphs that both have cancel out, and are far fewer than their lines.
+    had, has = (Counter(stretch.split(b"\n\n")).items() for stretch in differing_stretch(before, after))
+    rest = (b"\n".join(text for text, count in own for _ in range(count)) for own in (had - has, has - had))
+    gains = _gains(*(text.split(b"\n") for text in rest))
     added = [text for text, gain in gains if gain > 0]
     old = before if len(added) < _FEW else set(bare_lines(before))
     return [(text, gain, gain > 0 and text not in old) for text, gain in gains]
