@@ -12,8 +12,6 @@ from ifubot.cli import COMMANDS
 from ifubot.policy import load_policy
 from tests.fake_github.state import FORK, UPSTREAM
 
-pytest_plugins = ["tests.fake_github.fixture"]
-
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 BRANCH = "develop_IFU_20260211"

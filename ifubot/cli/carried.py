@@ -6,21 +6,20 @@ from typing import Any, get_args
 import click
 
 from ifubot.carry.ledger import State, ledger_of
-from ifubot.cli.options import json_option, policy_option
+from ifubot.cli.options import fork_option, json_option, location_option, policy_option, upstream_repo_option
 from ifubot.cli.output import progress, show_tables
 from ifubot.model import Table
 from ifubot.selection import Request, select
 from ifubot.selection.dates import commit_on, parse_date
 
-_LOCATION = "DIR|URL|OWNER/NAME"
 _COLUMNS = ("commit", "author", "age_days", "lines", "state", "subject", "upstream_commit", "evidence")
 
 
 @click.command("carried")
-@click.option("--repo", default=".", metavar=_LOCATION, help="The fork: a clone (default: this one), or its address.")
-@click.option("--fork", metavar="REV", help="The fork's branch. Default: the policy's, else the current one.")
+@location_option
+@fork_option
 @click.option("--upstream", metavar="REV", help="How far to look upstream. Default: the policy's upstream branch.")
-@click.option("--upstream-repo", metavar=_LOCATION, help="Where to fetch upstream. Default: the policy's.")
+@upstream_repo_option
 @click.option("--date", metavar="YYYY-MM-DD", help="Count upstream as merged up to the end of this day in UTC.")
 @click.option(
     "--state",

@@ -2,19 +2,17 @@
 
 import click
 
-from ifubot.cli.options import json_option, policy_option
+from ifubot.cli.options import json_option, location_option, policy_option, upstream_repo_option
 from ifubot.cli.output import progress, say, show_tables
 from ifubot.github.settings import token
 from ifubot.landing import Landed, finish_landing
 from ifubot.model import Table
 
-_LOCATION = "DIR|URL|OWNER/NAME"
-
 
 @click.command("landed")
 @click.option("--pr", "number", type=click.IntRange(min=1), required=True, metavar="N", help="The merged pull request.")
-@click.option("--repo", default=".", metavar=_LOCATION, help="The fork: a clone (default: this one), or its address.")
-@click.option("--upstream-repo", metavar=_LOCATION, help="Where to fetch upstream. Default: the policy's.")
+@location_option
+@upstream_repo_option
 @policy_option
 @json_option
 def command(number: int, repo: str, upstream_repo: str | None, policy: str | None, as_json: bool) -> int:

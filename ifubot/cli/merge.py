@@ -9,22 +9,21 @@ from typing import Any
 
 import click
 
-from ifubot.cli.options import json_option, policy_option
+from ifubot.cli.options import fork_option, json_option, location_option, policy_option, upstream_repo_option
 from ifubot.cli.output import progress, say, show_result, show_tables
 from ifubot.errors import InputError
 from ifubot.git.credentials import github_token
 from ifubot.model import MergeResult
 from ifubot.selection import Request, Selection, select
 
-_LOCATION = "DIR|URL|OWNER/NAME"
 _LATER_STAGES = ("ifubot.pipeline", "ifubot.report.files")
 
 
 @click.command("merge")
-@click.option("--repo", default=".", metavar=_LOCATION, help="The fork: a clone (default: this one), or its address.")
-@click.option("--fork", metavar="REV", help="The fork's branch. Default: the policy's, else the current one.")
+@location_option
+@fork_option
 @click.option("--upstream", metavar="REV", help="What to merge. Default: the policy's upstream branch.")
-@click.option("--upstream-repo", metavar=_LOCATION, help="Where to fetch upstream. Default: the policy's.")
+@upstream_repo_option
 @click.option("--date", metavar="YYYY-MM-DD", help="Merge upstream as it was at the end of this day in UTC.")
 @policy_option
 @click.option("--rocm", metavar="VERSION", help="The ROCm version that selects patches. Default: the policy's target.")

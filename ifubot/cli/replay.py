@@ -9,7 +9,12 @@ from typing import Any
 
 import click
 
-from ifubot.cli.options import json_option, policy_option, repo_option
+from ifubot.cli.options import (
+    fork_option,
+    json_option,
+    policy_option,
+    repo_option,
+)
 from ifubot.cli.output import progress, say, show_tables
 from ifubot.errors import InputError
 from ifubot.git import Repository
@@ -27,7 +32,7 @@ from ifubot.selection.dates import parse_date
 @click.command("replay")
 @click.argument("names", nargs=-1, metavar="[MERGE]...")
 @repo_option
-@click.option("--fork", metavar="REV", help="The fork's branch. Default: the policy's, else the current one.")
+@fork_option
 @click.option("--upstream", metavar="REV", help="Tells upstream's commits from the fork's. Default: the policy's.")
 @policy_option
 @click.option("--last", type=click.IntRange(1), metavar="N", help="Only the newest N merges.")

@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from ifubot.git.locations import public_url, server_url
 from ifubot.git.process import Git
+from ifubot.text.safety import TOKEN_VARIABLES
 
 REMOTE = "ifubot-remote"  # the name that stands for the URL in a command
 _SETTINGS = (
@@ -22,7 +23,7 @@ _SETTINGS = (
 
 
 def github_token() -> str | None:
-    return os.environ.get("GITHUB_TOKEN", "").strip() or os.environ.get("GH_TOKEN", "").strip() or None
+    return next(filter(None, (os.environ.get(name, "").strip() for name in TOKEN_VARIABLES)), None)
 
 
 def connected(git: Git, url: str, object_filter: str | None = None) -> Git:

@@ -1,6 +1,5 @@
 """From options to a plan: open the repository, fetch both sides, choose the commits and name the branch."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from ifubot.conflicts.sides import Sides
 from ifubot.errors import InputError
+from ifubot.formats.versions import rocm_version
 from ifubot.git.locations import remote_url
 from ifubot.git.remotes import open_repository
 from ifubot.plan import Plan
@@ -24,7 +24,7 @@ __all__ = ["Request", "Selection", "select"]
 def select(request: Request, progress: Callable[[str], None] = lambda step: None) -> Iterator[Selection]:
     """Adds objects to the repository, and changes nothing else in it."""
     day = None if request.date is None else parse_date(request.date)
-    rocm = None if request.rocm is None else _rocm_version(request.rocm)
+    rocm = None if request.rocm is None else rocm_version(request.rocm)
     if "" in (request.repo, request.fork, request.upstream, request.upstream_repo, *request.picks, *request.reverts):
         raise InputError("A repository or revision is empty, perhaps from an unset variable. Give it or leave it out.")
     with open_repository(request.repo) as repo:
@@ -44,12 +44,6 @@ def select(request: Request, progress: Callable[[str], None] = lambda step: None
         branch = f"{target}_IFU_{day or today():%Y%m%d}"
         plan = Plan(sides, policy, target, branch, rocm or policy.settings.rocm.target, picks, reverts)
         yield Selection(plan, fork.url, upstream.url, upstream.branch, explicit=bool(day) or not upstream.is_tip)
-
-
-def _rocm_version(text: str) -> str:
-    if version := re.fullmatch(r"(?:rocm[- ]?|v)?([0-9]+(?:\.[0-9]+){0,2})", text.strip().lower()):
-        return version[1]
-    raise InputError(f"--rocm '{text}' is not a version. Write it as 6.4 or 7.0.2.")
 
 
 def _choose_upstream(finder: Finder, request: Request, policy: Policy, target: str) -> Found:
