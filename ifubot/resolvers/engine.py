@@ -38,11 +38,7 @@ def settle(cases: Iterable[Case], policy: Policy) -> list[Conflict]:
 
 
 def draft_all(cases: Iterable[Case], policy: Policy) -> list[Draft]:
-    drafts = [_draft(case, policy) for case in cases]
-    ballots = ranking.with_context([list(draft.ballots.values()) for draft in drafts])
-    return [
-        replace(d, ballots=dict(zip(d.ballots, found, strict=True))) for d, found in zip(drafts, ballots, strict=True)
-    ]
+    return [_draft(case, policy) for case in cases]
 
 
 def _draft(case: Case, policy: Policy) -> Draft:
@@ -131,8 +127,8 @@ def _by_rule_or_memory(spot: Spot, rule: Rule) -> Hunk:
 
 def _ranked(draft: Draft) -> Conflict:
     hunks = draft.conflict.hunks
-    for index, ballot in draft.ballots.items():
-        hunks[index] = _with_answers(hunks[index], ranking.rank(ballot))
+    for index, ranked in zip(draft.ballots, ranking.rank_file(list(draft.ballots.values())), strict=True):
+        hunks[index] = _with_answers(hunks[index], ranked)
     return draft.conflict.with_hunks(hunks)
 
 

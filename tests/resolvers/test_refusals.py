@@ -15,8 +15,8 @@ GROUPS = ("held", "format-only", "separate-edits", "both-added")
     ids=lambda case: f"{case.parent.name}/{case.name}",
 )
 def test_no_answer_is_certain(case, fork, merge, monkeypatch):
-    ballots, rank = [], ranking.rank
-    monkeypatch.setattr(ranking, "rank", lambda ballot: ballots.append(ballot) or rank(ballot))
+    ballots, rank = [], ranking.rank_file
+    monkeypatch.setattr(ranking, "rank_file", lambda found: ballots.extend(found) or rank(found))
     build(fork, case, yaml.safe_load((case / "case.yaml").read_bytes()).get("messages", {}))
     merge("--dry-run")
     assert ballots
