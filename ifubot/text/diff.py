@@ -95,9 +95,10 @@ def _anchors(old: Sequence[bytes], new: Sequence[bytes]) -> list[tuple[int, int]
 def widen(changes: Sequence[Edit], start: int, end: int) -> tuple[int, int]:
     """Where `old[start:end]` is in the new sequence, with all of any edit that crosses its ends."""
     new_start, new_end = start, end
-    for edit in changes:
-        if edit.start < start:
-            new_start = edit.new_end + start - edit.end if edit.end <= start else edit.new_start
+    first, last = (bisect_left(changes, at, key=lambda edit: edit.start) for at in (start, end))
+    for edit in changes[max(first - 1, 0) : first]:
+        new_start = edit.new_end + start - edit.end if edit.end <= start else edit.new_start
+    for edit in changes[max(last - 1, 0) : last + 1]:
         if edit.start < end or edit.end == end:
             new_end = edit.new_end + max(end - edit.end, 0)
     return new_start, max(new_start, new_end)
