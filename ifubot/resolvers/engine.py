@@ -18,7 +18,7 @@ from ifubot.text.layout import with_endings
 # Evidence is applied only if answers with its signs were right at least this often; else it is suggested.
 # A text that neither side wrote needs more: on forks that the ranking has not seen, less gives under 88% precision.
 MIN_ODDS_TO_APPLY = 0.5
-MIN_ODDS_TO_APPLY_A_MIX = 0.8
+MIN_ODDS_TO_APPLY_A_MIX = 0.85
 MIN_ODDS_TO_SUGGEST = 0.03
 _MOST_COMMITS = 5  # named for each side
 

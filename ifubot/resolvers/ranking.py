@@ -57,10 +57,6 @@ def ballot(spot: Spot, of_file: Signs) -> Ballot:
     return Ballot(of_file | signs.of_hunk(spot), answers)
 
 
-def with_context(files: Sequence[Sequence[Ballot]]) -> Sequence[Sequence[Ballot]]:
-    return files
-
-
 def inputs(ballot: Ballot, answer: Answer) -> Signs:
     return answer.signs | {f"{answer.role} when {name}": value for name, value in ballot.signs.items() if value}
 
