@@ -103,6 +103,8 @@ class Surroundings:
     def region(self, index: int, side: Side, version: bytes) -> bytes:
         """What stood in the place of a hunk in one of a side's versions of the file."""
         text, spans = self.layouts[side]
+        if spans[index] == (0, len(text)):
+            return version
         if (side, version) not in self._alignments:
             other = lines(version)
             self._alignments[side, version] = other, edits(text, other)
@@ -150,7 +152,9 @@ class Spot:
             for revision in self.case.history.get(side, ()):
                 if not (telling.isdisjoint(revision.added) and telling.isdisjoint(revision.removed)):
                     before, after = (self.file.region(self.index, side, v) for v in (revision.before, revision.after))
-                    if before != after:
+                    if revision.before == before != after == revision.after:
+                        found[side].append(revision)  # with its difference, which is slow to work out again
+                    elif before != after:
                         found[side].append(replace(revision, before=before, after=after))
         return found
 
