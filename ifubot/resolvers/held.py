@@ -36,7 +36,8 @@ def _here(spot: Spot, holder: Side) -> Iterator[Proposal]:
         yield Proposal("already-there", reason, kept, certain=certain, commits=commits)
     steps = [step for step in reversed(spot.past[holder]) if not step.undone and step.after != kept]
     steps.sort(key=lambda step: taken_back(step, spot.past[holder]))
-    same = next((step for step in steps if squeeze(step.after) == squeeze(own)), None)
+    bare = squeeze(own)
+    same = next((step for step in steps if squeeze(step.after) == bare), None)
     if step := same or next((step for step in steps if _includes(spot, side, step.after)), None):
         reason = f"{subject} had {change} in {step.commit.id[:12]} and has moved on from it."
         # A fork that has deleted the same lines may yet have wanted them back; and upstream's text has been reviewed.
@@ -93,7 +94,8 @@ def _includes(spot: Spot, side: Side, text: bytes) -> bool:
     def within(base: Items, own: Items, other: Items) -> Items | None:
         return other if not base and squeeze(b"".join(own)) in squeeze(b"".join(other)) else None
 
-    if not spot.delta[side].new_words <= words(text):
+    new = spot.delta[side].new_words
+    if not (all(word in text for word in new) and new <= words(text)):  # the first test is much the quicker
         return False
     merged = merge_tokens(spot.hunk.base, spot.hunk.side(side), text, within)
     return merged is not None and spot.essence(merged) == spot.essence(text)

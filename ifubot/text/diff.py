@@ -38,7 +38,7 @@ def words(text: bytes) -> set[bytes]:
 
 
 def squeeze(text: bytes) -> bytes:
-    return b"".join(text.split())
+    return text.translate(None, b" \t\n\r\f\v")
 
 
 def newline(text: bytes) -> bytes:
@@ -77,7 +77,7 @@ def _matches(old: Sequence[bytes], new: Sequence[bytes]) -> Iterator[tuple[int, 
 def _anchors(old: Sequence[bytes], new: Sequence[bytes]) -> list[tuple[int, int]]:
     """The longest run of once-only items that both sides have in the same order."""
     counts, new_counts = Counter(old), Counter(new)
-    places = {item: index for index, item in enumerate(new) if new_counts[item] == 1 == counts[item]}
+    places = {item: index for index, item in enumerate(new) if new_counts[item] == 1 == counts.get(item)}
     pairs = [(index, places[item]) for index, item in enumerate(old) if item in places]
     tails: list[int] = []
     lengths = []

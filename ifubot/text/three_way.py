@@ -12,6 +12,7 @@ Clash = Callable[[Items, Items, Items], Items | None]  # base, fork, upstream
 _SPACED_TOKEN = re.compile(rb"\s*(?:\w+|[\x80-\xff]+|\S)|\s+")
 _TOKEN = re.compile(rb"\w+|\S")
 _recent = lru_cache(maxsize=64)  # several resolvers ask the same of one hunk
+_tokens_of = lru_cache(maxsize=8)(_TOKEN.findall)
 
 
 def _clusters(fork: list[Edit], upstream: list[Edit]) -> Iterator[tuple[int, int, list[Edit], list[Edit]]]:
@@ -109,5 +110,5 @@ def merge_finely(base: bytes, fork: bytes, upstream: bytes, clash: Clash = refus
 @_recent
 def distance(one: bytes, other: bytes) -> int:
     """How many tokens must go or come to make one text the other, layout aside."""
-    changes = edits(_TOKEN.findall(one), _TOKEN.findall(other))
+    changes = edits(_tokens_of(one), _tokens_of(other))
     return sum(edit.end - edit.start + edit.new_end - edit.new_start for edit in changes)
