@@ -16,7 +16,9 @@ REVIEWS = (tree.review, ancestry.review, carried.review, guards.review, drift.re
 
 def integrate(plan: Plan, progress: Callable[[str], None] = lambda step: None) -> MergeResult:
     progress("Merging and settling conflicts")
-    merge, head, patches = merge_with_patches(plan)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(lambda: (plan.sides.upstream_changes, plan.sides.fork_changes))  # ready for the reviews
+        merge, head, patches = merge_with_patches(plan)
     progress("Checking the result")
     return assess(Merged(plan, merge, head, patches))
 

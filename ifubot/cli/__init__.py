@@ -1,5 +1,6 @@
 """The command line. A command's module, and so its libraries, load only when it runs."""
 
+import atexit
 import errno
 import gc
 import importlib
@@ -62,6 +63,7 @@ def ifubot() -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, which returns its exit status, and turn every failure into one message."""
     gc.set_threshold(100_000)  # a run makes few cycles, and looking for them took a tenth of its time
+    atexit.register(gc.freeze)  # nor are they worth looking for on the way out
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # closed by the caller
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115

@@ -1,7 +1,6 @@
 """ifubot merge"""
 
 import os
-import threading
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -15,8 +14,6 @@ from ifubot.errors import InputError
 from ifubot.git.credentials import github_token
 from ifubot.model import MergeResult
 from ifubot.selection import Request, Selection, select
-
-_LATER_STAGES = ("ifubot.pipeline", "ifubot.report.files")
 
 
 @click.command("merge")
@@ -41,11 +38,7 @@ def command(report: Path | None, dry_run: bool, supersede: bool, as_json: bool, 
     """
     request = Request(**options)
     _check_options(request, report, dry_run, supersede)
-    # Python loads the later stages while git fetches and walks history.
-    loading = threading.Thread(target=lambda: [*map(import_module, _LATER_STAGES)])
-    loading.start()
-    with select(request, progress) as selection:
-        loading.join()
+    with select(request, progress, meanwhile=_load_later_stages) as selection:
         if request.publish:
             from ifubot.publishing import publish
 
@@ -66,6 +59,11 @@ def command(report: Path | None, dry_run: bool, supersede: bool, as_json: bool, 
     if message and not as_json:
         say(message)
     return int(bool(result and result.needs_person))
+
+
+def _load_later_stages() -> None:
+    for module in ("pipeline", "report.terminal", "report.data", "report.files"):
+        import_module(f"ifubot.{module}")
 
 
 def _check_options(request: Request, report: Path | None, dry_run: bool, supersede: bool) -> None:

@@ -1,4 +1,4 @@
-"""How every command prints."""
+"""How every command prints. The views load on use, so that a command starts its work sooner."""
 
 import os
 import shutil
@@ -11,7 +11,6 @@ from typing import Any
 import click
 
 from ifubot.model import MergeResult, Table
-from ifubot.report import data, outline, terminal
 from ifubot.text.safety import for_terminal
 
 
@@ -26,6 +25,8 @@ def say(message: str) -> None:
 
 def show_tables(tables: Sequence[Table], as_json: bool, **extra: Any) -> None:
     """Print a command's answer: as tables, or as one object with a key for each table and for each extra."""
+    from ifubot.report import data, outline, terminal
+
     if as_json:
         click.echo(data.as_json({"schema": data.SCHEMA, **data.tables_as_data(tables), **extra}), nl=False)
     elif blocks := ["\n".join(terminal.table_lines(table, _width())) for table in outline.shown(tables)]:
@@ -34,6 +35,8 @@ def show_tables(tables: Sequence[Table], as_json: bool, **extra: Any) -> None:
 
 def show_result(result: MergeResult, as_json: bool, report: Path | None = None, **extra: Any) -> None:
     """Print the summary or the JSON, and write the report's files if a directory is given."""
+    from ifubot.report import data, terminal
+
     place, options = _flags_to_repeat()
     result = replace(result, options=options)
     json_text = data.as_json(data.as_data(result) | extra) if as_json or report else ""

@@ -105,7 +105,14 @@ class Policy:
 
     def kept(self, path: str) -> Keep | None:
         path = own_path(path)
+        if not self._may_keep(path):
+            return None
         return next((keep for keep in self.keeps if compile_globs(keep.paths)(path)), None)
+
+    @cached_property
+    def _may_keep(self) -> Callable[[str], bool]:
+        """One match instead of one for each entry, since every changed path is asked about."""
+        return compile_globs(tuple(glob for keep in self.keeps for glob in keep.paths if not glob.startswith("!")))
 
     def rule(self, path: str, kind: Kind = "content", hunk: Hunk | None = None) -> Rule:
         """The first rule that matches. One with a `hunk` pattern matches only a hunk that has it on either side."""

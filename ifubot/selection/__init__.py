@@ -1,6 +1,7 @@
 """From options to a plan: open the repository, fetch both sides, choose the commits and name the branch."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -21,8 +22,10 @@ __all__ = ["Request", "Selection", "select"]
 
 
 @contextmanager
-def select(request: Request, progress: Callable[[str], None] = lambda step: None) -> Iterator[Selection]:
-    """Adds objects to the repository, and changes nothing else in it."""
+def select(
+    request: Request, progress: Callable[[str], None] = lambda step: None, meanwhile: Callable[[], None] = lambda: None
+) -> Iterator[Selection]:
+    """Adds objects to the repository, and changes nothing else in it. `meanwhile` runs while git walks history."""
     day = None if request.date is None else parse_date(request.date)
     rocm = None if request.rocm is None else rocm_version(request.rocm)
     if "" in (request.repo, request.fork, request.upstream, request.upstream_repo, *request.picks, *request.reverts):
@@ -33,7 +36,10 @@ def select(request: Request, progress: Callable[[str], None] = lambda step: None
         target = fork.branch or policy.settings.fork.branch or fork.commit[:12]
         upstream = _choose_upstream(finder, request, policy, target)
         sides = Sides(repo, fork.commit, commit_on(repo, upstream.commit, day) if day else upstream.commit)
-        sides.base  # noqa: B018 - refuses unrelated histories
+        with ThreadPoolExecutor() as pool:
+            base = pool.submit(lambda: sides.base)
+            meanwhile()
+            base.result()  # refuses unrelated histories
         main = upstream.branch or policy.settings.upstream.branch
         picks, reverts = (
             tuple(dict.fromkeys(finder.anywhere(name, lambda: upstream.url, main).commit for name in names))
