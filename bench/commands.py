@@ -1,6 +1,7 @@
 """Every command, in the order of an IFU's life, on a small repository and on a large one."""
 
 import shlex
+import sys
 from pathlib import Path
 
 from bench.generate import fill
@@ -33,7 +34,7 @@ AFTER_LANDING = ("landed --pr 1", "replay", f"init --upstream-repo {UPSTREAM}")
 
 
 class _Unthrottled(FakeGitHub):
-    """Without GitHub's limits on writes, under which `landed` would mostly be timed asleep."""
+    """The fake's clock stands still here, so it would throttle for ever. `landed` still paces its own writes."""
 
     def _too_fast(self) -> bool:
         return False
@@ -58,6 +59,7 @@ def _life(source: Path) -> list[Cost]:
 
         def run(command: str) -> Cost:
             cost = measure([IFUBOT, *shlex.split(command)], clone, environment(hub, work) | {"TMPDIR": str(work)})
+            print(f"{command}: {cost}", file=sys.stderr)  # the whole takes minutes
             git(clone, "reset", "-q", "--hard")
             return cost
 

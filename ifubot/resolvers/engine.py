@@ -16,7 +16,7 @@ from ifubot.resolvers.vetting import vet
 from ifubot.text.layout import with_endings
 
 # Evidence is applied only if answers with its signs were right at least this often; else it is suggested.
-# A text that neither side wrote needs more: on forks that the ranking has not seen, such texts are right only three times in four.
+# A text that neither side wrote needs more: taken together, such texts were right only three times in four.
 MIN_ODDS_TO_APPLY = 0.5
 MIN_ODDS_TO_APPLY_A_MIX = 0.85
 MIN_ODDS_TO_SUGGEST = 0.03
