@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 Side = Literal["fork", "upstream"]
 SIDES: tuple[Side, Side] = ("fork", "upstream")
@@ -39,7 +39,7 @@ def own_path(path: str) -> str:
 
 
 class Entry(Struct, frozen=True, gc=False):
-    """What a tree holds at a path. A Struct, like Change, since a log makes them by the hundred thousand."""
+    """What a tree holds at a path."""
 
     mode: str
     oid: str
@@ -53,8 +53,7 @@ class Entry(Struct, frozen=True, gc=False):
         return self.mode == "160000"
 
 
-@dataclass(frozen=True)
-class File:
+class File(Struct, frozen=True):
     """Content that is yet to be stored."""
 
     content: bytes
@@ -71,16 +70,14 @@ class Change(Struct, frozen=True, gc=False):
     old_path: str  # differs from `path` after a rename
 
 
-@dataclass(frozen=True)
-class Signature:
+class Signature(Struct, frozen=True):
     name: str
     email: str
     time: int
     zone: str = "+0000"
 
 
-@dataclass(frozen=True)
-class Commit:
+class Commit(Struct, frozen=True):
     id: str
     tree: str
     parents: tuple[str, ...]
@@ -94,8 +91,7 @@ class Commit:
         return self.message.partition("\n")[0]
 
 
-@dataclass(frozen=True)
-class Proposal:
+class Proposal(Struct, frozen=True):
     """An answer to one hunk or to a whole file, and why."""
 
     resolver: str
@@ -107,8 +103,7 @@ class Proposal:
     odds: float | None = None  # how often a suggestion of this kind, with the same signs, was right in the replay
 
 
-@dataclass(frozen=True)
-class Hunk:
+class Hunk(Struct, frozen=True):
     base: bytes
     fork: bytes
     upstream: bytes
@@ -125,8 +120,7 @@ class Hunk:
 Parts = tuple[bytes | Hunk, ...]  # a file as cleanly merged text and hunks, in order
 
 
-@dataclass(frozen=True)
-class Conflict:
+class Conflict(Struct, frozen=True):
     """One conflicted path: settled hunk by hunk, or as a whole by `decision`."""
 
     path: str
@@ -138,7 +132,7 @@ class Conflict:
     merged: Entry | None  # what git left at the path, with the mode that a resolution keeps
     outcomes: Mapping[Side, Edits]  # what taking a side wholesale does; a rename spans several paths
     parts: Parts = ()  # empty where there are no markers, or the file is past a limit
-    leftover: Edits = field(default_factory=dict)  # to git's result, where there are no parts and no decision
+    leftover: Edits = {}  # to git's result, where there are no parts and no decision
     category: str = "source"  # the class, in policies and reports
     rule: str = ""
     reviewers: tuple[str, ...] = ()
@@ -168,8 +162,7 @@ class Conflict:
         return "open"
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Struct, frozen=True):
     """Something that the merge broke or that a reviewer should know, and that neither parent had."""
 
     path: str
@@ -180,8 +173,7 @@ class Finding:
     waiver: str = ""  # the reason that a person gave; a waived finding no longer blocks
 
 
-@dataclass(frozen=True)
-class PatchOutcome:
+class PatchOutcome(Struct, frozen=True):
     name: str
     status: PatchStatus
     detail: str = ""
@@ -194,8 +186,7 @@ class PatchOutcome:
         return self.status in ("failed", "target-missing")
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     """A section of a report, or a command's answer. Views drop one that has neither rows nor a note."""
 
     key: str  # its name in JSON, where each row is an object keyed by column
@@ -205,8 +196,7 @@ class Table:
     note: str = ""
 
 
-@dataclass(frozen=True)
-class Merge:
+class Merge(Struct, frozen=True):
     """The merge commit and how it came about."""
 
     commit: str
@@ -216,8 +206,7 @@ class Merge:
     withheld: Mapping[Change, str]  # upstream's changes to kept paths, with the policy's reason
 
 
-@dataclass(frozen=True)
-class MergeResult:
+class MergeResult(Struct, frozen=True):
     branch: str
     target: str  # the fork's branch
     policy: str
@@ -230,9 +219,9 @@ class MergeResult:
     patches: tuple[PatchOutcome, ...] = ()
     findings: tuple[Finding, ...] = ()
     tables: tuple[Table, ...] = ()
-    links: Mapping[Side, str] = field(default_factory=dict)  # each side's web address, where known
-    blobs: Mapping[str, bytes] = field(default_factory=dict)  # by id, the versions of conflicts that have no markers
-    options: Mapping[str, str] = field(default_factory=dict)  # the flags that a later command must be given again
+    links: Mapping[Side, str] = {}  # each side's web address, where known
+    blobs: Mapping[str, bytes] = {}  # by id, the versions of conflicts that have no markers
+    options: Mapping[str, str] = {}  # the flags that a later command must be given again
     on_branch: bool = True  # false for a past merge, to which `resolve` can add nothing
 
     @property

@@ -1,13 +1,12 @@
 """What is to be merged, and under which policy."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ifubot.conflicts.sides import Sides
 from ifubot.policy import Policy
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Struct, frozen=True):
     """The inputs of one IFU."""
 
     sides: Sides

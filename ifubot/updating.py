@@ -1,7 +1,8 @@
 """Bring an existing IFU up to date, and keep what people did on it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ifubot.branch.carrying import carry
 from ifubot.branch.gate import assess

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from typing import Literal
+
+from msgspec.structs import replace
 
 from ifubot.actions.job import Annotation, Job, Outcome
 from ifubot.actions.recognising import copied_markers, marker_lines, merge_of_upstream

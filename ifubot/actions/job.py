@@ -3,10 +3,11 @@
 import json
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
 
 from ifubot.errors import InputError
 from ifubot.git.credentials import github_token
@@ -27,8 +28,7 @@ class Annotation(NamedTuple):
     line: int = 0
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     status: Status
     message: str
     pull: PullRequest | None = None
@@ -48,8 +48,7 @@ def variable(name: str) -> str:
     raise InputError(f"{name} is not set. `ifubot action` runs only as a step of the GitHub Action.")
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(Struct, frozen=True, dict=True):
     progress: Callable[[str], None]
 
     @cached_property

@@ -1,7 +1,8 @@
 """Find the branch that a command means, be it local, remote-tracking or only on a remote."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ifubot.branch.history import IFU_NAME, Branch, read_branch
 from ifubot.errors import InputError
@@ -11,8 +12,7 @@ from ifubot.git.locations import public_url
 _MAX_LISTED = 5
 
 
-@dataclass(frozen=True)
-class Chosen:
+class Chosen(Struct, frozen=True):
     branch: Branch
     tip: str  # what was named; beyond the branch's head if that was a landing
     base: str | None  # the commit that supplies the policy, if not the merge's fork parent

@@ -1,7 +1,8 @@
 """Check a branch's head as the bot's own result is checked, and apply people's waivers."""
 
 from contextlib import suppress
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ifubot import pipeline
 from ifubot.branch.records import fingerprints

@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ifubot.branch.masking import Masks
 from ifubot.conflicts.resolutions import Span, lay_out, resolutions
@@ -11,8 +12,7 @@ from ifubot.text import markers
 from ifubot.text.diff import Edit, edits, lines, newline, widen
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Struct, frozen=True):
     text: bytes  # what is there now; without a span, changed lines around it are included
     marked: bool
     span: Span | None  # in the masked file, if the hunk can be told from what is around it

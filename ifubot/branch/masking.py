@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from ifubot.text.diff import lines
 
@@ -10,11 +11,10 @@ _OPENING, _CLOSING = re.compile(rb"<{7}(?: .*)?\r?\n"), re.compile(rb">{7}(?: .*
 PLACEHOLDER = re.compile(rb"^ifubot-hunk-[0-9a-f]{64}\n", re.MULTILINE)
 
 
-@dataclass
-class Masks:
+class Masks(Struct):
     """Equal blocks get equal lines, whichever file they are in."""
 
-    _blocks: dict[bytes, bytes] = field(default_factory=dict)
+    _blocks: dict[bytes, bytes] = {}
 
     def hide(self, text: bytes) -> bytes:
         shown: list[bytes] = []

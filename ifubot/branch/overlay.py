@@ -2,7 +2,9 @@
 
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ifubot.branch.history import Branch
 from ifubot.branch.hunks import CurrentFile, Place
@@ -27,8 +29,7 @@ def outcome(conflict: Conflict, side: Side) -> Edits:
     return {**dict.fromkeys(paths_of(conflict)), conflict.path: conflict.merged, **conflict.outcomes[side]}
 
 
-@dataclass(frozen=True)
-class Overlay:
+class Overlay(Struct, frozen=True):
     branch: Branch
     records: Records
     entries: Mapping[str, Entry]  # the head's, at every conflict's paths

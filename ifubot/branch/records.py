@@ -4,7 +4,8 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from ifubot.branch.history import Branch, is_generated
 from ifubot.git import Repository
@@ -14,12 +15,11 @@ from ifubot.text.diff import lines, squeeze
 from ifubot.trailers import read_trailers
 
 
-@dataclass(frozen=True)
-class Records:
-    decided: dict[str, Commit] = field(default_factory=dict)  # by path, the last commit that changed or named it
-    uncarried: dict[str, str] = field(default_factory=dict)  # by path, a range whose change an update left behind
-    waivers: dict[str, str] = field(default_factory=dict)  # by fingerprint, the reason
-    work: dict[str, list[Commit]] = field(default_factory=dict)  # by path, people's commits, from before updates too
+class Records(Struct, frozen=True):
+    decided: dict[str, Commit] = {}  # by path, the last commit that changed or named it
+    uncarried: dict[str, str] = {}  # by path, a range whose change an update left behind
+    waivers: dict[str, str] = {}  # by fingerprint, the reason
+    work: dict[str, list[Commit]] = {}  # by path, people's commits, from before updates too
 
     def behind(self, paths: Iterable[str]) -> tuple[Commit, ...]:
         return tuple({commit.id: commit for path in paths for commit in self.work.get(path, ())}.values())

@@ -2,8 +2,9 @@
 
 import difflib
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
 from typing import Literal, NoReturn
+
+from msgspec import Struct
 
 from ifubot.branch.carrying import carry
 from ifubot.branch.gate import as_finding, assess
@@ -24,12 +25,11 @@ Choice = Side | Literal["both"]
 _NAMES = {"fork": "the fork's side", "upstream": "upstream's side", "both": "both sides"}
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(Struct, frozen=True):
     subject: str
-    edits: Edits = field(default_factory=dict)
+    edits: Edits = {}
     decides: tuple[str, ...] = ()
-    waives: Mapping[str, str] = field(default_factory=dict)  # by fingerprint, the reason
+    waives: Mapping[str, str] = {}  # by fingerprint, the reason
 
 
 def commit_step(state: State, step: Step, author: Signature) -> str:

@@ -1,8 +1,10 @@
 """One command's work on a branch: its result, the steps that a person takes on it, and getting them to the remote."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ifubot.branch import checkout
 from ifubot.branch.choosing import Chosen
@@ -16,8 +18,7 @@ from ifubot.git.locations import public_url
 from ifubot.model import MergeResult
 
 
-@dataclass
-class Session:
+class Session(Struct):
     chosen: Chosen
     state: State
 

@@ -1,7 +1,9 @@
 """Where an IFU branch or a past merge stands: ifubot redoes the merge, and compares the head with its own result."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ifubot.branch.history import Branch
 from ifubot.branch.hunks import CurrentFile
@@ -18,8 +20,7 @@ from ifubot.text.markers import MARKER
 from ifubot.trailers import read_trailers
 
 
-@dataclass(frozen=True)
-class State:
+class State(Struct, frozen=True):
     branch: Branch
     records: Records
     redone: Merged  # what ifubot alone makes of the merge's parents

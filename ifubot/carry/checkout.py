@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
+
+from msgspec import Struct
 
 from ifubot.carry.diffs import read_patch
 from ifubot.carry.series import Carried, load_series, not_due
@@ -18,8 +19,7 @@ from ifubot.policy.schema import Patch, RetiredBy
 from ifubot.trailers import read_trailers
 
 
-@dataclass(frozen=True)
-class Checkout:
+class Checkout(Struct, frozen=True, dict=True):
     directory: Path
     choice: str | None  # --policy
 

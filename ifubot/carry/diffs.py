@@ -8,8 +8,8 @@ import email.utils
 import hashlib
 import os
 import re
-from dataclasses import dataclass
 
+from msgspec import Struct
 from unidiff.errors import UnidiffParseError
 from unidiff.patch import PatchSet
 
@@ -29,8 +29,7 @@ _CRLF_HEADER = re.compile(rb"^(?:diff --git |\+\+\+ ).*\r\n", re.MULTILINE)
 _HUNK_LINE = re.compile(rb"^(?:\+(?!\+\+ )|-(?!-- |--?\s*$)|@@ )", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class PatchHunk:
+class PatchHunk(Struct, frozen=True):
     old: tuple[bytes, ...]
     new: tuple[bytes, ...]
     start: int  # lines before it, in the file as it was
@@ -44,8 +43,7 @@ class PatchHunk:
         return PatchHunk(self.new, self.old, self.new_start, self.start, self.heading, self.at_top, self.at_end, "")
 
 
-@dataclass(frozen=True)
-class FileDiff:
+class FileDiff(Struct, frozen=True):
     old_path: str | None  # None for a new file
     new_path: str | None
     hunks: tuple[PatchHunk, ...] = ()
@@ -70,8 +68,7 @@ class FileDiff:
         return FileDiff(*paths, hunks, *modes, "", self.copy, self.binary, not self.backwards)
 
 
-@dataclass(frozen=True)
-class PatchFile:
+class PatchFile(Struct, frozen=True):
     diffs: tuple[FileDiff, ...]
     preamble: bytes  # all that comes before the first diff
     digest: str

@@ -4,10 +4,11 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from ifubot.carry.diffs import PatchHunk
 from ifubot.model import PatchStatus

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from ifubot.carry.survival import Footprint, Footprints, surviving
 from ifubot.carry.twins import Twins
@@ -36,8 +37,7 @@ _CONFLICT_FIX = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Carriage:
+class Carriage(Struct, frozen=True):
     commit: Commit
     state: State
     lines: Counter[str]  # by path, those that it added or removed and that still differ from upstream

@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ifubot.carry.applying import Files, apply_diffs, shows_in
 from ifubot.carry.diffs import FileDiff
@@ -15,12 +17,11 @@ from ifubot.model import Commit, File
 from ifubot.trailers import read_trailers
 
 
-@dataclass
-class Lifted:
+class Lifted(Struct):
     start: str  # the fork's tip, or a child of it without the patches
-    paths: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of each patch that was lifted
-    known: dict[str, Delta] = field(default_factory=dict)  # how each lay, unless its file has been edited since
-    stuck: dict[str, MismatchError] = field(default_factory=dict)
+    paths: dict[str, tuple[str, ...]] = {}  # of each patch that was lifted
+    known: dict[str, Delta] = {}  # how each lay, unless its file has been edited since
+    stuck: dict[str, MismatchError] = {}
 
 
 def patch_commits(repo: Repository, upstream: str, tip: str) -> dict[str, Commit]:

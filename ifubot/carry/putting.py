@@ -1,7 +1,8 @@
 """The life cycle of the series in one merge: lift, merge, put back."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ifubot.carry.hunks import MismatchError
 from ifubot.carry.lifting import Lifted, lift

@@ -1,7 +1,8 @@
 """The policy's patches, and which of them are due."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ifubot.carry.diffs import PatchFile, read_patch
 from ifubot.errors import InputError
@@ -13,8 +14,7 @@ from ifubot.policy import Policy
 from ifubot.policy.schema import Patch
 
 
-@dataclass(frozen=True)
-class Carried:
+class Carried(Struct, frozen=True):
     entry: Patch
     patch: PatchFile
 

@@ -3,9 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import chain, groupby, islice
 from posixpath import basename
+
+from msgspec import Struct, field
 
 from ifubot.checks.candidate import bare_lines, differing_stretch
 from ifubot.git import Repository
@@ -24,10 +25,9 @@ _FEW = 50  # lines, for which searching a file beats splitting it
 _BATCH = 200  # pairs of files in memory at once
 
 
-@dataclass
-class Footprint:
+class Footprint(Struct):
     lines: Counter[Line] = field(default_factory=Counter)
-    novel: set[Line] = field(default_factory=set)  # added lines that the file had nowhere before
+    novel: set[Line] = set()  # added lines that the file had nowhere before
 
 
 class Footprints:

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from ifubot.carry.applying import Files, apply_diffs, gains, line_counts, shows_in
 from ifubot.carry.diffs import PatchFile

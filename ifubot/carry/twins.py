@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ifubot.carry.survival import Footprints
 from ifubot.checks.candidate import bare_lines
@@ -17,8 +18,7 @@ _FEWEST_BYTES = 30  # of new lines; less may be chance
 Versions = Mapping[str, list[tuple[Commit, Change]]]  # upstream's changes to each path, oldest first
 
 
-@dataclass
-class Twins:
+class Twins(Struct):
     prints: Footprints
     landings: Landings
     history: Sequence[Commit]  # upstream's, newest first, with their changes

@@ -1,9 +1,9 @@
 """A merged file beside its parents, and cheap tests of whether the two sides' work meets in it."""
 
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
 
+from msgspec import Struct
 from rapidfuzz.distance import Postfix, Prefix
 
 _SEAM_LINES = 4
@@ -37,8 +37,7 @@ def extra_lines(text: bytes, other: bytes) -> Counter[bytes]:
     return Counter({line: count - others[line] for line, count in own.items() - others.items() if count > others[line]})
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(Struct, frozen=True, dict=True):
     """A merged file, and the versions that it came from; empty where a side has none."""
 
     path: str

@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ifubot.checks.files import Candidate, check_files
 from ifubot.checks.snapshot import Tracked, Trees

@@ -1,8 +1,9 @@
 """Where one side put a Python module or name that the other still looks for in its old place."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from ifubot.checks.python_modules import Modules, Reference
 from ifubot.checks.snapshot import Trees
@@ -11,8 +12,7 @@ from ifubot.model import Change, Side
 _DEFINITION = re.compile(rb"\n(?:(?:async def|def|class) (\w+)|(\w++) *[:=])")
 
 
-@dataclass(frozen=True)
-class Moves:
+class Moves(Struct, frozen=True, dict=True):
     trees: Trees
     before: Modules  # of the side that did not move it
     side: Side

@@ -1,9 +1,10 @@
 """The trees of a merge as the checks see them. All that they need from git is read here, when first asked for."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ifubot.checks.candidate import Candidate
 from ifubot.git import BOT, Repository
@@ -12,13 +13,12 @@ from ifubot.review import Merged
 from ifubot.text import markers
 
 
-@dataclass
-class Snapshot:
+class Snapshot(Struct, dict=True):
     """The files of one commit or tree."""
 
     repo: Repository
     commit: str
-    _contents: dict[str, bytes | None] = field(default_factory=dict)
+    _contents: dict[str, bytes | None] = {}
 
     @cached_property
     def paths(self) -> frozenset[str]:
@@ -41,8 +41,7 @@ class Versions(NamedTuple):
     upstream: Entry | None
 
 
-@dataclass(frozen=True)
-class Tracked:
+class Tracked(Struct, frozen=True, dict=True):
     """A file that the fork changed or that is no longer upstream's, followed across renames."""
 
     path: str

@@ -4,9 +4,10 @@ import ast
 import codecs
 import re
 import warnings
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ifubot.formats.languages import language_of
 
@@ -45,8 +46,7 @@ def shown(text: bytes) -> str:
     return words if len(words) <= 100 else f"{words[:99]}…"
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Struct, frozen=True, dict=True):
     """One version of a file."""
 
     path: str

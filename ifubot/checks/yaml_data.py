@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 import yaml
+from msgspec import Struct
 
 from ifubot.checks.candidate import Candidate
 from ifubot.checks.source import TOO_DEEP, LineCounter, Problem, Source, shown
@@ -15,10 +15,9 @@ _ANCHOR = re.compile(rb"&(?<=[\s\[{,]&)\w")
 _NAMED_ITEM = re.compile(rb"\n- (?:func|name|id): *([^\n]+)")
 
 
-@dataclass
-class _Collection:
+class _Collection(Struct):
     is_mapping: bool
-    keys: set[str] = field(default_factory=set)
+    keys: set[str] = set()
     nodes: int = 0
 
 

@@ -1,9 +1,9 @@
 """ifubot drift"""
 
-from dataclasses import replace
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from ifubot.audits import companions, drift_tables
 from ifubot.cli.options import json_option, repo_option

@@ -1,12 +1,12 @@
 """ifubot merge"""
 
 import os
-from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from ifubot.cli.options import fork_option, json_option, location_option, policy_option, upstream_repo_option
 from ifubot.cli.output import progress, say, show_result, show_tables

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 
+from msgspec import Struct
 from rapidfuzz.distance import Postfix, Prefix
 
 from ifubot.formats.landings import Tie
@@ -17,8 +17,7 @@ from ifubot.text.diff import lines, squeeze
 HunkText = tuple[bytes, bytes, bytes]  # base, fork, upstream
 
 
-@dataclass(frozen=True)
-class Revision:
+class Revision(Struct, frozen=True, dict=True):
     """What one commit did to the conflicted file."""
 
     commit: Commit
@@ -47,8 +46,7 @@ class Revision:
         return self._difference[1]
 
 
-@dataclass(frozen=True)
-class Precedent:
+class Precedent(Struct, frozen=True):
     """What an earlier upstream merge of the fork did with this path, when the two sides differed on it."""
 
     commit: Commit
@@ -56,8 +54,7 @@ class Precedent:
     absent: bool  # the merge left no file there
 
 
-@dataclass(frozen=True)
-class Remembered:
+class Remembered(Struct, frozen=True):
     """A person's answer to this very hunk."""
 
     text: bytes
@@ -65,18 +62,17 @@ class Remembered:
     binding: bool  # it landed on this target; else it is from another IFU branch
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(Struct, frozen=True):
     conflict: Conflict
     rule: Rule
     base: bytes  # the whole files; empty where a side has none
     fork: bytes
     upstream: bytes
-    history: Mapping[Side, tuple[Revision, ...]] = field(default_factory=dict)  # newest first
+    history: Mapping[Side, tuple[Revision, ...]] = {}  # newest first
     precedents: Sequence[Precedent] = ()  # newest first
-    memory: Mapping[HunkText, Remembered] = field(default_factory=dict)
+    memory: Mapping[HunkText, Remembered] = {}
     descendant: Side | None = None  # for a submodule: the side whose commit contains the other's, if known
-    rocm: Rocm = field(default_factory=Rocm)
+    rocm: Rocm = Rocm()
     moves_freely: bool = False  # a fork file in a moved directory, whose old place the fork names nowhere
 
     @property

@@ -1,6 +1,6 @@
 """Take the wide markers, with their commit ids, out of a conflict that is not read hunk by hunk."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from ifubot.git import Repository
 from ifubot.git.repository import MARKER_SIZE

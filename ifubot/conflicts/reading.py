@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ifubot.conflicts.leftovers import without_wide_markers
 from ifubot.git import Repository

@@ -1,8 +1,9 @@
 """The two histories of a merge. Each fact is read from git once, when a stage first asks."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from ifubot.errors import InputError
 from ifubot.formats.landings import Landings
@@ -16,8 +17,7 @@ def _by_old_path(changes: Iterable[Change]) -> dict[str, Change]:
     return {change.old_path: change for change in changes}
 
 
-@dataclass(frozen=True)
-class Sides:
+class Sides(Struct, frozen=True, dict=True):
     repo: Repository
     fork: str
     upstream: str

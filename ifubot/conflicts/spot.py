@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ifubot.conflicts.case import Case, Revision
 from ifubot.conflicts.resolutions import Span, lay_out
@@ -17,8 +19,7 @@ _BLANKS = b" \t\r\f\v"
 TELLING = 4  # a line with fewer characters, such as a closing brace, turns up anywhere
 
 
-@dataclass(frozen=True)
-class Delta:
+class Delta(Struct, frozen=True):
     """How a text differs from the one it came from. Lines are without their white space."""
 
     added: Counter[bytes]
@@ -113,8 +114,7 @@ class Surroundings:
         return b"".join(other[start:end])
 
 
-@dataclass(frozen=True)
-class Spot:
+class Spot(Struct, frozen=True, dict=True):
     file: Surroundings
     index: int
     hunk: Hunk

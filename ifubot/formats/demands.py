@@ -7,10 +7,10 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
 from packaging.markers import Marker
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
@@ -28,8 +28,7 @@ _PLATFORMS = (("linux", "Linux", "posix"), ("darwin", "Darwin", "posix"), ("win3
 _COMPARISON = re.compile(r'(\w+) (?:not in|\S+) "([^"]*)"|"([^"]*)" (?:not in|\S+) (\w+)')
 
 
-@dataclass(frozen=True)
-class Demand:
+class Demand(Struct, frozen=True):
     """All that a file asks of one package in one environment."""
 
     versions: SpecifierSet

@@ -3,9 +3,10 @@
 import ast
 import re
 import warnings
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
+
+from msgspec import Struct
 
 FILE_NAME = "cuda_to_hip_mappings.py"
 # In v1 these tags limit an entry to some sources; hipify ignores all others.
@@ -60,8 +61,7 @@ class Mapping(NamedTuple):
         return tuple(filter(None, _COMMENT.findall(text))) if b"#" in text else ()
 
 
-@dataclass(frozen=True)
-class MappingTable:
+class MappingTable(Struct, frozen=True):
     name: str
     opening: bytes
     entries: tuple[Mapping, ...]
@@ -70,8 +70,7 @@ class MappingTable:
     pairs: bool  # a list of pairs, as against a dict literal
 
 
-@dataclass(frozen=True)
-class Mappings:
+class Mappings(Struct, frozen=True):
     pieces: tuple[bytes | MappingTable, ...]  # the whole file, in order
     unreadable: tuple[str, ...]  # tables that hold something other than entries; they stay text
 

@@ -5,9 +5,9 @@ import re
 from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
 
+from msgspec import Struct
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -22,8 +22,7 @@ _WHEEL = re.compile(r"/([\w.]+)-[^/]+\.whl(?:$|[#?])")
 _REVISION = re.compile(r"(://[^/]+/[^@#]*).*")
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(Struct, frozen=True):
     """One logical line: a requirement, an option, a comment or a blank."""
 
     number: int

@@ -3,8 +3,9 @@
 import base64
 import os
 import sys
-from dataclasses import replace
 from urllib.parse import unquote, urlsplit
+
+from msgspec.structs import replace
 
 from ifubot.git.locations import public_url, server_url
 from ifubot.git.process import Git

@@ -1,8 +1,9 @@
 """Merge two commits in memory."""
 
 import os
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ifubot.errors import ExternalError
 from ifubot.git.repository import Repository
@@ -17,8 +18,7 @@ class Notice(NamedTuple):
     message: str
 
 
-@dataclass(frozen=True)
-class RawMerge:
+class RawMerge(Struct, frozen=True):
     tree: str
     stages: dict[str, dict[int, Entry]]  # 1 the base, 2 the first commit, 3 the second
     notices: list[Notice]

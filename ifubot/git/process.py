@@ -6,9 +6,11 @@ import os
 import re
 import subprocess
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ifubot.errors import ExternalError, InputError
 
@@ -30,13 +32,15 @@ class Completed(NamedTuple):
     err: str
 
 
-@dataclass(frozen=True)
-class Git:
+class Git(Struct, frozen=True):
     """Git in one directory and environment. Hooks never run."""
 
     directory: Path
-    env: Mapping[str, str] = field(default_factory=dict, repr=False)
-    secrets: tuple[str, ...] = field(default=(), repr=False)  # masked in whatever git prints as an error
+    env: Mapping[str, str] = {}
+    secrets: tuple[str, ...] = ()  # masked in whatever git prints as an error
+
+    def __repr__(self) -> str:
+        return f"Git({self.directory})"  # the environment may hold a token
 
     def with_env(self, **env: str) -> Git:
         return replace(self, env={**self.env, **env})

@@ -10,8 +10,10 @@ import tempfile
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ifubot.errors import ExternalError, InputError
 from ifubot.git import output
@@ -43,16 +45,15 @@ renameLimit = 50000
 """
 
 
-@dataclass
-class Repository:
+class Repository(Struct):
     home: Git  # the repository as its user has it: for refs and remotes only
     git: Git  # a sealed, bare view of the same objects: for everything that shapes a result
     objects: Objects
     object_format: str
     fetch_missing: Callable[[Collection[str]], None] | None = None  # set for a partial clone
-    _scratch_names: Iterator[int] = field(default_factory=itertools.count, repr=False)
-    _diffs: dict[tuple[str, ...], list[Change] | None] = field(default_factory=dict, repr=False)
-    _diff_locks: dict[tuple[str, ...], threading.Lock] = field(default_factory=dict, repr=False)
+    _scratch_names: Iterator[int] = field(default_factory=itertools.count)
+    _diffs: dict[tuple[str, ...], list[Change] | None] = {}
+    _diff_locks: dict[tuple[str, ...], threading.Lock] = {}
 
     @classmethod
     @contextmanager

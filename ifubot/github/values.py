@@ -1,6 +1,6 @@
 """What GitHub tells us. None stands for what GitHub does not reveal to this token."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ifubot.errors import ExternalError
 
@@ -17,8 +17,7 @@ class RefusedError(ExternalError):
         self.status = status
 
 
-@dataclass(frozen=True)
-class RepositoryFacts:
+class RepositoryFacts(Struct, frozen=True):
     name: str  # OWNER/NAME as it is today, after any rename
     url: str
     default_branch: str
@@ -29,14 +28,12 @@ class RepositoryFacts:
     allows_merge_commits: bool | None
 
 
-@dataclass(frozen=True)
-class BranchRules:
+class BranchRules(Struct, frozen=True):
     required_checks: frozenset[str]
     allows_merge_commits: bool
 
 
-@dataclass(frozen=True)
-class PullRequest:
+class PullRequest(Struct, frozen=True):
     number: int
     node_id: str
     url: str
@@ -53,8 +50,7 @@ class PullRequest:
     landing: str | None  # the commit that landed it
 
 
-@dataclass(frozen=True)
-class Issue:
+class Issue(Struct, frozen=True):
     number: int
     node_id: str
     url: str
@@ -64,8 +60,7 @@ class Issue:
     comment_count: int
 
 
-@dataclass(frozen=True)
-class Comment:
+class Comment(Struct, frozen=True):
     id: int
     author: str
     body: str

@@ -1,8 +1,9 @@
 """What follows an IFU's landing. Each step looks before it writes, so a second run does only what is left."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ifubot.errors import InputError
 from ifubot.git.locations import remote_url
@@ -22,8 +23,7 @@ from ifubot.selection.fork import fork_address, policy_at_hand
 from ifubot.selection.revisions import Finder
 
 
-@dataclass(frozen=True)
-class Landed:
+class Landed(Struct, frozen=True):
     landing: Landing
     tags: list[Tag]
     repair: PullRequest | None  # while upstream is no ancestor of the target

@@ -1,8 +1,9 @@
 """How an IFU landed, read from git: a pull request's body is edited too freely to be trusted."""
 
-from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal
+
+from msgspec import Struct
 
 from ifubot.branch.history import read_branch
 from ifubot.git import Repository
@@ -10,8 +11,7 @@ from ifubot.github.values import PullRequest
 from ifubot.model import Commit
 
 
-@dataclass(frozen=True)
-class Landing:
+class Landing(Struct, frozen=True):
     pull: PullRequest
     method: Literal["merged", "squashed", "rebased"]
     before: str  # the target's tip just before

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ifubot.branch.checkout import checkout_root
 from ifubot.carry.hunks import MismatchError
@@ -22,8 +24,7 @@ from ifubot.selection.revisions import Finder
 _ACTION = re.compile(r"^[^#\n]*\buses:\s*[\"']?([\w.-]+/[\w.-]*ifubot[\w./-]*@([^\s\"']+))", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class _Fork:
+class _Fork(Struct, frozen=True, dict=True):
     repo: Repository
     policy: Policy
     branch: str | None

@@ -3,11 +3,10 @@
 import os
 import posixpath
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from ifubot.errors import InputError
 from ifubot.git import Repository
@@ -26,8 +25,7 @@ def shipped_policies() -> list[str]:
     return sorted(path.stem for path in _SHIPPED.glob("*.yaml"))
 
 
-@dataclass(frozen=True)
-class _File:
+class _File(Struct, frozen=True):
     """A file on disk, or in a commit if there is a `repo`."""
 
     path: str

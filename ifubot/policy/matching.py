@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
 import re2
+from msgspec import Struct
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from ifubot.limits import MAX_PATTERN_LENGTH
@@ -83,8 +83,7 @@ def _exactly(path: str, reason: str) -> Keep:
     return Keep(paths=(f"/{GitIgnoreSpecPattern.escape(_as_utf8(os.fsencode(path)))}",), reason=reason)
 
 
-@dataclass(frozen=True)
-class Policy:
+class Policy(Struct, frozen=True, dict=True):
     name: str  # a shipped policy's name or a file's; never a local directory
     settings: Document  # with everything that it extends merged in
     read: Callable[[str], bytes]  # the content of a patch's `file`

@@ -3,12 +3,12 @@
 import difflib
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple, NoReturn
 
 import msgspec.inspect as shapes
 import yaml
+from msgspec import Struct
 
 from ifubot.policy.matching import check_glob, compile_regex
 from ifubot.policy.schema import Document
@@ -59,8 +59,7 @@ def _is_null(node: yaml.Node) -> bool:
     return isinstance(node, yaml.ScalarNode) and not node.style and node.value.lower() in ("", "~", "null")
 
 
-@dataclass(frozen=True)
-class _Reader:
+class _Reader(Struct, frozen=True):
     name: str
 
     def fail(self, node: yaml.Node, problem: str) -> NoReturn:

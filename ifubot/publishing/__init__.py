@@ -1,8 +1,9 @@
 """Push an IFU branch, and open or update its pull request. After any failure, a second run finishes the job."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from ifubot.branch.history import read_branch
 from ifubot.conflicts.sides import Sides

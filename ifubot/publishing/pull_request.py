@@ -3,8 +3,9 @@
 import hashlib
 import re
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
+
+from msgspec.structs import replace
 
 from ifubot.branch.history import IFU_NAME
 from ifubot.github.client import GitHub

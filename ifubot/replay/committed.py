@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ifubot.branch.hunks import CurrentFile
 from ifubot.branch.records import read_records
@@ -15,8 +16,7 @@ from ifubot.text.markers import MARKER
 Identity = tuple[str, Entry | None, Entry | None, Entry | None]
 
 
-@dataclass(frozen=True)
-class Version:
+class Version(Struct, frozen=True):
     """A conflict's paths in one commit."""
 
     commit: str
@@ -25,8 +25,7 @@ class Version:
     marked: bool  # it has conflict markers that neither side had
 
 
-@dataclass(frozen=True)
-class Committed:
+class Committed(Struct, frozen=True):
     versions: Sequence[Version]  # as first settled and, if that differs, as it landed
     bots_text: bytes | None = None  # the file in the merge commit, if ifubot made that
 

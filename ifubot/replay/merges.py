@@ -1,8 +1,10 @@
 """Find the merges to redo, each with the commits in which people may have finished it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ifubot.branch.history import MAX_BRANCH_COMMITS, Branch, read_branch
 from ifubot.conflicts.precedents import upstream_merges
@@ -12,8 +14,7 @@ from ifubot.git import Repository
 from ifubot.model import Commit
 
 
-@dataclass(frozen=True)
-class Past:
+class Past(Struct, frozen=True):
     branch: Branch
     reviewed: bool  # the later commits are a branch of their own, whose end has the last word; else other work follows
 

@@ -1,7 +1,9 @@
 """Redo past merges. Writes objects, and no ref."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ifubot.conflicts.gathering import gather_cases
 from ifubot.conflicts.reading import read_conflicts
@@ -16,8 +18,7 @@ from ifubot.replay.verdicts import Mark, Way, mark, ways_taken
 from ifubot.resolvers.engine import settle
 
 
-@dataclass(frozen=True)
-class Opened:
+class Opened(Struct, frozen=True):
     """A past merge as git leaves it, beside what people made of it."""
 
     sides: Sides
@@ -25,8 +26,7 @@ class Opened:
     committed: dict[str, Committed]  # by path, for the conflicts that count
 
 
-@dataclass(frozen=True)
-class Compared:
+class Compared(Struct, frozen=True):
     conflict: Conflict  # without its texts
     mark: Mark
     answers: Sequence[tuple[str, Mark]]  # for each hunk, or for the whole file, with the resolver
@@ -34,8 +34,7 @@ class Compared:
     commit: str  # in which people settled it
 
 
-@dataclass(frozen=True)
-class Redone:
+class Redone(Struct, frozen=True):
     past: Past
     conflicts: int  # with those that do not count
     files: Sequence[Compared]

@@ -1,8 +1,9 @@
 """Compare answers with what people committed."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Literal, NamedTuple, get_args
+
+from msgspec.structs import replace
 
 from ifubot.merging import whole_file_edits
 from ifubot.model import SIDES, Conflict, Entry, File, Proposal, Side

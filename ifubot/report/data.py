@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from msgspec.structs import asdict
+
 from ifubot.formats.landings import pull_requests
 from ifubot.model import Commit, Conflict, Entry, Hunk, MergeResult, Proposal, Table
 from ifubot.report import outline
@@ -41,8 +43,8 @@ def as_data(result: MergeResult) -> Data:
         "merge_tree": result.merge.tree,
         "suggested_tree": result.merge.suggested_tree,
         "conflicts": [_conflict(conflict) for conflict in conflicts],
-        "findings": [dict(vars(finding)) for finding in result.findings],
-        "patches": [{**vars(patch), "paths": list(patch.paths)} for patch in result.patches],
+        "findings": [asdict(finding) for finding in result.findings],
+        "patches": [{**asdict(patch), "paths": list(patch.paths)} for patch in result.patches],
     }
     tables = tables_as_data([outline.withheld_table(result), *result.tables])
     return own | {key: rows for key, rows in tables.items() if key not in own}

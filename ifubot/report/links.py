@@ -2,9 +2,10 @@
 
 import os
 import re
-from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import quote
+
+from msgspec import Struct
 
 from ifubot.formats.landings import pull_requests
 from ifubot.model import Commit, Conflict, MergeResult, Proposal, Side
@@ -18,8 +19,7 @@ class Link(NamedTuple):
     url: str
 
 
-@dataclass(frozen=True)
-class Links:
+class Links(Struct, frozen=True):
     result: MergeResult
 
     def _at(self, side: Side, rest: str) -> str:

@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from ifubot.model import Commit, Conflict, Finding, Hunk, MergeResult, Proposal, Side, Status, Table
 

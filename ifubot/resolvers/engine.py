@@ -1,7 +1,9 @@
 """Settle conflicts: the policy first, then a format's resolver, then evidence, then ranked suggestions."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ifubot.checks.candidate import Candidate
 from ifubot.conflicts.case import Case, Revision
@@ -23,13 +25,12 @@ MIN_ODDS_TO_SUGGEST = 0.03
 _MOST_COMMITS = 5  # named for each side
 
 
-@dataclass(frozen=True)
-class Draft:
+class Draft(Struct, frozen=True):
     """A conflict with what rules and formats settle, and a ballot for each hunk that is left."""
 
     conflict: Conflict
     versions: Candidate
-    ballots: dict[int, ranking.Ballot] = field(default_factory=dict)  # by hunk, from 0
+    ballots: dict[int, ranking.Ballot] = {}  # by hunk, from 0
 
 
 def settle(cases: Iterable[Case], policy: Policy) -> list[Conflict]:

@@ -1,7 +1,8 @@
 """One side holds, or once held, the other's change, so its text is the later word."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ifubot.conflicts.spot import Spot
 from ifubot.model import NAMED, OTHER, SIDES, Proposal, Side

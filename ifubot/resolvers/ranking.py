@@ -6,10 +6,12 @@ the scores, with 0 standing for "none of these". bench/ranking.py fits weights.j
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cache
 from math import exp, log
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ifubot.conflicts.spot import Spot
 from ifubot.model import NAMED, SIDES, Proposal, Side
@@ -24,8 +26,7 @@ _FIRM = 0.8  # evidence with these odds stands, whichever way the other hunks go
 _LEAST_ODDS = 0.005  # what may have been rounded to nought
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Struct, frozen=True):
     """One text, for which several resolvers may have spoken."""
 
     proposal: Proposal
@@ -33,8 +34,7 @@ class Answer:
     signs: Signs
 
 
-@dataclass(frozen=True)
-class Ballot:
+class Ballot(Struct, frozen=True):
     """A hunk's answers. It holds no file versions, so all of a merge's can be kept at once."""
 
     signs: Signs

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 from math import prod
+
+from msgspec.structs import replace
 
 from ifubot.checks.candidate import Candidate
 from ifubot.checks.files import check_files

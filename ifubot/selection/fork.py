@@ -2,7 +2,8 @@
 
 import posixpath
 from contextlib import suppress
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ifubot.branch.history import IFU_NAME
 from ifubot.errors import InputError

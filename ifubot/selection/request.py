@@ -1,15 +1,15 @@
 """What a user asks for, and what that comes to."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ifubot.git.locations import web_url
 from ifubot.model import SIDES, Side
 from ifubot.plan import Plan
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     """The options of `ifubot merge`, as they were typed."""
 
     repo: str = "."
@@ -24,8 +24,7 @@ class Request:
     publish: bool = False  # so the fork's branch must be the remote's
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(Struct, frozen=True):
     plan: Plan
     fork_url: str | None
     upstream_url: str | None

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+
+from msgspec import Struct
 
 from ifubot.errors import ExternalError, InputError
 from ifubot.git import Repository
@@ -15,16 +16,14 @@ from ifubot.git.settings import configured_remotes
 _SHORT_ID = re.compile(r"[0-9a-fA-F]{4,64}")
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(Struct, frozen=True):
     commit: str
     branch: str | None = None  # that the name stands for or starts from, without its remote
     url: str | None = None
     is_tip: bool = False  # it was named as a branch, and so moves on by itself
 
 
-@dataclass(frozen=True)
-class Finder:
+class Finder(Struct, frozen=True, dict=True):
     repo: Repository
     progress: Callable[[str], None]
     origin: str | None  # where the repository is ifubot's cache: the fork's URL

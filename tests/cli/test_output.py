@@ -1,10 +1,10 @@
 import json
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import click
 import pytest
+from msgspec.structs import replace
 
 from ifubot.cli.output import show_result, show_tables
 from ifubot.errors import InputError

@@ -2,6 +2,8 @@
 
 import hashlib
 
+from msgspec.structs import replace
+
 from ifubot.model import (
     Change,
     Commit,
@@ -103,4 +105,4 @@ def saying(text):
 def large(files=300):
     model = typical().merge.conflicts
     copies = (model[number % len(model)] for number in range(files))
-    return result(*(Conflict(**{**vars(c), "path": f"part{n}/{c.path}"}) for n, c in enumerate(copies)))
+    return result(*(replace(c, path=f"part{n}/{c.path}") for n, c in enumerate(copies)))

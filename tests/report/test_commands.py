@@ -2,9 +2,9 @@ import os
 import re
 import shlex
 import subprocess
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 
 from ifubot.report import commands
 from ifubot.report.inert import code_block

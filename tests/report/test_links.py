@@ -1,6 +1,5 @@
-from dataclasses import replace
-
 import pytest
+from msgspec.structs import replace
 
 from ifubot.model import Signature
 from ifubot.report.links import Links

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 Number = tuple[int, ...]
 Scale = Literal["rocm", "hip"]
@@ -14,8 +15,7 @@ _VARIABLE = re.compile(r"(?i)ROCM_INT|(ROCM|HIP|TORCH_HIP)_VERSION(_DEV)?(_INT|_
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 
 
-@dataclass(frozen=True)
-class Test:
+class Test(Struct, frozen=True):
     """`version OPERATOR bound`. The version counts to as many places as the bound has."""
 
     text: str
@@ -39,15 +39,13 @@ class Test:
 _HOLDS = {"<": ("<",), "<=": ("<", "=="), ">": (">",), ">=": (">", "=="), "==": ("==",), "!=": ("<", ">")}
 
 
-@dataclass(frozen=True)
-class Platform:
+class Platform(Struct, frozen=True):
     """True in ROCm builds, and in no others."""
 
     text: str
 
 
-@dataclass(frozen=True)
-class Operation:
+class Operation(Struct, frozen=True):
     operator: Literal["and", "or", "not"]
     terms: tuple[Condition, ...]
 

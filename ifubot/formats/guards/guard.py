@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ifubot.formats.guards import condition as logic
 from ifubot.formats.guards.condition import Condition, Leaf, Number, Platform, Spelling, Test
@@ -32,8 +34,7 @@ class Block(NamedTuple):
     otherwise: range
 
 
-@dataclass(frozen=True)
-class Guard:
+class Guard(Struct, frozen=True):
     line: int
     text: str  # the condition, on one line
     condition: Condition

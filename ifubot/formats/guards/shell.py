@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ifubot.formats.guards import condition as logic
 from ifubot.formats.guards.condition import Condition, Spelling

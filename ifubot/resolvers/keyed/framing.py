@@ -2,9 +2,10 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from itertools import groupby
 from typing import TypeVar
+
+from msgspec.structs import replace
 
 from ifubot.conflicts.case import Case
 from ifubot.model import Hunk, Parts, Proposal

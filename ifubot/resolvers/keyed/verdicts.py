@@ -1,7 +1,8 @@
 """The answers that a key can get when both sides changed it."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ifubot.conflicts.case import Case
 from ifubot.model import OTHER, Hunk, Proposal, Side

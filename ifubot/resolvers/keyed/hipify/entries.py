@@ -3,8 +3,9 @@
 import ast
 import builtins
 from collections import defaultdict
-from dataclasses import replace
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from ifubot.formats.hipify import SCOPE_TAGS, Mapping, MappingTable
 from ifubot.model import Hunk, Proposal

@@ -1,8 +1,9 @@
 """Merge what surrounds the entries: imports, code, comments and whole tables. Each table counts as one line."""
 
 import re
-from dataclasses import replace
 from itertools import groupby
+
+from msgspec.structs import replace
 
 from ifubot.formats.hipify import MappingTable
 from ifubot.model import Hunk, Parts

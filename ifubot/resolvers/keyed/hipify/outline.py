@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ifubot.model import Hunk
 from ifubot.resolvers.keyed.hipify.entries import decided, suggested

@@ -1,7 +1,8 @@
 """Put the fork's changes at their places among upstream's entries."""
 
 from collections import defaultdict
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from ifubot.model import Hunk, Parts
 from ifubot.resolvers.keyed.hipify.entries import Judge, decided

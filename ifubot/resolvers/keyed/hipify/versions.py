@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ifubot.formats.hipify import Mapping, Mappings, MappingTable
 from ifubot.text.diff import lines
@@ -50,8 +51,7 @@ class Version:
         return dict(found)
 
 
-@dataclass(frozen=True)
-class Versions:
+class Versions(Struct, frozen=True):
     base: Version
     fork: Version
     upstream: Version
