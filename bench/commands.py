@@ -4,14 +4,14 @@ import shlex
 import sys
 from pathlib import Path
 
-from bench.generate import fill
+from bench.hosted import environment, hosted
 from bench.measure import IFUBOT, Cost, git, measure, print_table, scratch
-from bench.versus import environment
-from tests.fake_github.server import FakeGitHub
 from tests.fake_github.state import FORK, UPSTREAM
 
 _BRANCH = "develop_IFU_20260101"
 _MERGE = "merge --date 2026-01-01 --upstream main --fork develop"
+# Each gets an issue. Past 75, `landed` waits out GitHub's rate limit, which says nothing about ifubot.
+_COMMITS_SINCE_LAST_IFU = 50
 BEFORE_LANDING = (
     "--help",
     "demo",
@@ -26,18 +26,13 @@ BEFORE_LANDING = (
     "guards --rev develop --floor 6.4",
     "drift --old develop --new main --against .@develop",
     "patches list",
+    "patches add develop",
     "patches apply --root . patches/0.diff",
     "patches refresh",
     f"{_MERGE} --publish",
+    "action",  # the check of that pull request, from an empty cache
 )
 AFTER_LANDING = ("landed --pr 1", "replay", f"init --upstream-repo {UPSTREAM}")
-
-
-class _Unthrottled(FakeGitHub):
-    """The fake's clock stands still here, so it would throttle for ever. `landed` still paces its own writes."""
-
-    def _too_fast(self) -> bool:
-        return False
 
 
 def commands(small: Path, large: Path) -> None:
@@ -48,17 +43,20 @@ def commands(small: Path, large: Path) -> None:
 
 
 def _life(source: Path) -> list[Cost]:
-    with scratch() as work, _Unthrottled(work / "server") as hub:
-        fill(hub.fork.path, source, "develop")
-        fill(hub.upstream.path, source, "main")
+    with scratch() as work, hosted(source, work) as hub:
+        git(hub.fork.path, "tag", "develop_IFU_20251201_post", f"develop~{_COMMITS_SINCE_LAST_IFU}")
+        for email in set(git(source, "log", "--format=%ae", "main..develop").split()):
+            login = hub.state.logins[email] = email.partition("@")[0]
+            hub.state.collaborators[login] = "write"
         clone = work / "clone"
         git(work, "clone", "-q", "--shared", "--branch=develop", source, clone)
         git(clone, "branch", "-q", "main", "origin/main")
         git(clone, "remote", "set-url", "origin", f"{hub.url}/{FORK}.git")
         git(clone, "remote", "add", "upstream", f"{hub.url}/{UPSTREAM}.git")
+        env = environment(hub, work) | _check_job(work)
 
         def run(command: str) -> Cost:
-            cost = measure([IFUBOT, *shlex.split(command)], clone, environment(hub, work) | {"TMPDIR": str(work)})
+            cost = measure([IFUBOT, *shlex.split(command)], clone, env)
             print(f"{command}: {cost}", file=sys.stderr)  # the whole takes minutes
             git(clone, "reset", "-q", "--hard")
             return cost
@@ -67,3 +65,11 @@ def _life(source: Path) -> list[Cost]:
         hub.land(1)
         git(clone, "pull", "-q", "--ff-only", hub.fork.path, "develop")
         return costs + [run(command) for command in AFTER_LANDING]
+
+
+def _check_job(work: Path) -> dict[str, str]:
+    """What a runner gives the action."""
+    (work / "event").write_text('{"pull_request": {"number": 1}}')
+    files = {"GITHUB_EVENT_PATH": "event", "GITHUB_OUTPUT": "output", "GITHUB_STEP_SUMMARY": "summary"}
+    job = {"INPUT_COMMAND": "check", "GITHUB_REPOSITORY": FORK, "GITHUB_RUN_ID": "1", "RUNNER_TEMP": str(work)}
+    return job | {name: str(work / file) for name, file in files.items()}

@@ -3,9 +3,8 @@
 import sys
 from pathlib import Path
 
-from bench.generate import fill
+from bench.hosted import environment, hosted
 from bench.measure import IFUBOT, Cost, git, measure, print_table, scratch, typical
-from tests.fake_github.server import FakeGitHub
 from tests.fake_github.state import FORK, UPSTREAM
 
 # The merge exits 1 on a conflict, and its markers are committed. The last line fails unless a merge commit was made.
@@ -44,9 +43,7 @@ def cold(source: Path, runs: int) -> None:
     traffic: dict[bool, tuple[float, int]] = {}
 
     def run(is_ifubot: bool) -> Cost:
-        with scratch() as work, FakeGitHub(work / "server") as hub:
-            fill(hub.fork.path, source, "develop")
-            fill(hub.upstream.path, source, "main")
+        with scratch() as work, hosted(source, work) as hub:
             if is_ifubot:
                 command = [IFUBOT, "merge", "--repo", FORK, "--upstream-repo", UPSTREAM, "--publish", "--report", "out"]
             else:
@@ -61,11 +58,6 @@ def cold(source: Path, runs: int) -> None:
 
     today, ifubot = typical(runs, lambda: run(False), lambda: run(True))
     _compare((*_COLUMNS, "MB transferred", "Fetches"), (*today, *traffic[False]), (*ifubot, *traffic[True]))
-
-
-def environment(hub: FakeGitHub, work: Path) -> dict[str, str]:
-    addresses = {"GITHUB_SERVER_URL": hub.url, "GITHUB_API_URL": hub.api_url}
-    return {**addresses, "GITHUB_TOKEN": hub.token, "IFUBOT_CACHE": str(work / "cache")}
 
 
 def _compare(columns: tuple[str, ...], today: tuple[float, ...], ifubot: tuple[float, ...]) -> None:

@@ -16,7 +16,6 @@ from tests.history import Fork
 TOKEN = "ghs_0nlyTheFakeKn0wsThisT0ken"
 POLICY = f"extends: default\nupstream: {{repo: {UPSTREAM}, branch: main}}\nfork: {{repo: {FORK}, branch: develop}}\n"
 CREATION_LIMITS = ((60, 80), (3600, 500))
-_ANSWERS = {}  # shared by all tests, since the same histories have the same ids
 REFUSE_WORKFLOWS = """#!/bin/sh
 while read -r old new ref; do
   git diff --quiet develop "$new" -- .github/workflows && continue
@@ -53,6 +52,7 @@ class FakeGitHub(GitServer):
         self.creations = []
         self.throttled = 0
         self.snapshots = {}
+        self._answers = {}  # outlast a test, since the same histories have the same ids
         self._lock = threading.RLock()
 
     def once(self, key, build=lambda: None):
@@ -150,9 +150,9 @@ class FakeGitHub(GitServer):
         )
         refs = frozenset((file.relative_to(served.path), _content(file)) for file in files)
         question = (request.path, request.headers.get("Git-Protocol"), request.body, refs)
-        reply = _ANSWERS.get(question) or super().run_git(request)
+        reply = self._answers.get(question) or super().run_git(request)
         if reply.status == 200 and b"ERR " not in reply.body:
-            _ANSWERS[question] = reply
+            self._answers[question] = reply
         return reply
 
     def set_hook(self, script):

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-_RUNNING = ("_http", "_lock", "snapshots", "requests")
+_RUNNING = ("_http", "_lock", "_answers", "snapshots", "requests")
 
 
 def _folders(hub):
