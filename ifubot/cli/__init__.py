@@ -64,6 +64,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, which returns its exit status, and turn every failure into one message."""
     gc.set_threshold(100_000)  # a run makes few cycles, and looking for them took a tenth of its time
     atexit.register(gc.freeze)  # nor are they worth looking for on the way out
+    sys.setswitchinterval(0.0005)  # else a thread that feeds or drains git waits 5 ms for each turn
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # closed by the caller
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115

@@ -1,12 +1,17 @@
 """What a user asks for, and what that comes to."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from ifubot.git.locations import web_url
 from ifubot.model import SIDES, Side
-from ifubot.plan import Plan
+
+if TYPE_CHECKING:
+    from ifubot.plan import Plan
 
 
 class Request(Struct, frozen=True):
