@@ -9,7 +9,6 @@ from typing import NamedTuple
 from ifubot.errors import ExternalError
 from ifubot.formats.guards import c
 from ifubot.formats.hipify_shifts import Shift, library
-from ifubot.formats.languages import language_of
 from ifubot.formats.pins import Related, related_commits
 from ifubot.git import Repository
 from ifubot.git.locations import identity, remote_url
@@ -18,6 +17,7 @@ from ifubot.git.settings import configured_remotes, is_cache
 from ifubot.git.streaming import read_each
 from ifubot.policy.schema import Companion
 from ifubot.review import Merged
+from ifubot.text.languages import language_of
 
 _PINS = "related_commits"
 _WORD = re.compile(r"[A-Za-z_]\w*")

@@ -8,11 +8,11 @@ from posixpath import basename
 
 from msgspec import Struct, field
 
-from ifubot.checks.candidate import bare_lines, differing_stretch
 from ifubot.git import Repository
 from ifubot.git.apply import LineDiff
 from ifubot.git.streaming import read_each
 from ifubot.model import Change, Commit, Entry
+from ifubot.text.tallies import differing_stretch, stripped_lines
 
 Line = tuple[str, bool, bytes]  # its path, whether it is added, and its text without indentation
 _TELLING = re.compile(rb"[\w\x80-\xff]|^(?:<{7}|>{7})")
@@ -88,7 +88,7 @@ def _difference(before: bytes, after: bytes) -> list[tuple[bytes, int, bool]]:
     rest = (b"\n".join(text for text, count in own for _ in range(count)) for own in (had - has, has - had))
     gains = _gains(*(text.split(b"\n") for text in rest))
     added = [text for text, gain in gains if gain > 0]
-    old = before if len(added) < _FEW else set(bare_lines(before))
+    old = before if len(added) < _FEW else set(stripped_lines(before))
     return [(text, gain, gain > 0 and text not in old) for text, gain in gains]
 
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 
 from ifubot.carry.survival import Footprints
-from ifubot.checks.candidate import bare_lines
 from ifubot.formats.landings import Landings, Tie
 from ifubot.model import Change, Commit
+from ifubot.text.tallies import stripped_lines
 
 _CANDIDATES = 4  # upstream commits on the same files whose patches are compared, nearest in time first
 _NEAR = 60 * 86_400  # seconds, within which another author may have landed the same patch
@@ -77,7 +77,7 @@ class Twins(Struct):
     def _read(self, changes: Mapping[str, Change]) -> dict[str, set[bytes]]:
         oids = {key: change.new.oid if change.new and change.new.is_file else "" for key, change in changes.items()}
         blobs = self.prints.repo.blobs(filter(None, oids.values()))
-        return {key: set(bare_lines(blobs.get(oid, b""))) for key, oid in oids.items()}
+        return {key: set(stripped_lines(blobs.get(oid, b""))) for key, oid in oids.items()}
 
 
 class _Search:

@@ -42,7 +42,7 @@ def earlier_landings(sides: Sides) -> list[Commit]:
     since_ifu = takewhile(lambda commit: own.issuperset(commit.parents[1:]), sides.fork_commits)
     picks = [commit for commit in since_ifu if is_pick(commit) and not sides.landings.ties(commit)]
     sources = {source for commit in picks for source in picked_from(commit)}
-    ids = [name for name in sorted(named | sources) if not sides.landings.find(name) and repo.objects.size(name)]
+    ids = list(repo.objects.sizes(name for name in sorted(named | sources) if not sides.landings.find(name)))
     landings = repo.log("--no-walk", *ids, changes=True) if ids else []
     landings = [commit for commit in landings if commit.id not in own and repo.is_ancestor(commit.id, sides.base)]
     if picks:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ifubot.checks.candidate import Candidate, differing_stretch
+from ifubot.checks.candidate import Candidate
 from ifubot.checks.source import LineCounter, Problem, Source
-from ifubot.formats.languages import language_of
+from ifubot.text.languages import language_of
+from ifubot.text.tallies import differing_stretch
 
 
 class _Blocks(NamedTuple):

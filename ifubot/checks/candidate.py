@@ -4,37 +4,11 @@ from collections import Counter
 from functools import cached_property
 
 from msgspec import Struct
-from rapidfuzz.distance import Postfix, Prefix
+
+from ifubot.text.tallies import differing_stretch, extra_lines, runs
 
 _SEAM_LINES = 4
 _FEW = 100  # searches of a whole file; for more, a set is quicker
-
-
-def bare_lines(text: bytes) -> list[bytes]:
-    """Without their margins."""
-    return list(map(bytes.strip, text.split(b"\n")))
-
-
-def runs(lines: list[bytes], size: int) -> list[tuple[bytes, ...]]:
-    """Each stretch of so many lines, blank ones aside."""
-    filled = list(filter(None, lines))
-    return list(zip(*(filled[start:] for start in range(size)), strict=False))
-
-
-def differing_stretch(one: bytes, other: bytes, margin: int = 0) -> tuple[bytes, bytes]:
-    """Both texts without the lines that they start and end with alike. A fork's edits mostly span little of a file."""
-    start = Prefix.similarity(one, other)
-    end = len(one) - Postfix.similarity(one[start:], other[start:])
-    for _ in range(margin + 1):
-        start = max(one.rfind(b"\n", 0, start), 0)
-        end = one.find(b"\n", end) + 1 or len(one)
-    return one[start:end], other[start : len(other) - (len(one) - end)]
-
-
-def extra_lines(text: bytes, other: bytes) -> Counter[bytes]:
-    """The lines that a text has more of than another."""
-    own, others = (Counter(stretch.split(b"\n")) for stretch in differing_stretch(text, other))
-    return Counter({line: count - others[line] for line, count in own.items() - others.items() if count > others[line]})
 
 
 class Candidate(Struct, frozen=True, dict=True):

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ifubot.checks.candidate import Candidate, bare_lines, runs
+from ifubot.checks.candidate import Candidate
 from ifubot.checks.source import shown
 from ifubot.model import Finding
+from ifubot.text.tallies import runs, stripped_lines
 
 _LINES = 3
 _MIN_BYTES = 30
@@ -18,11 +19,11 @@ def find(candidate: Candidate) -> Iterator[tuple[Finding, range]]:
     shared = set(map(bytes.strip, candidate.beyond_upstream)) & set(map(bytes.strip, candidate.beyond_fork))
     if sum(map(len, shared)) < _MIN_BYTES:
         return
-    lines = bare_lines(candidate.merged)
+    lines = stripped_lines(candidate.merged)
     numbers = [number for number, line in enumerate(lines, 1) if line]
     merged = runs(lines, _LINES)
     base, fork, upstream = (
-        Counter(runs(bare_lines(text), _LINES)) for text in (candidate.base, candidate.fork, candidate.upstream)
+        Counter(runs(stripped_lines(text), _LINES)) for text in (candidate.base, candidate.fork, candidate.upstream)
     )
     seen: Counter[tuple[bytes, ...]] = Counter()
     blocks: list[list[int]] = []

@@ -8,9 +8,9 @@ from ifubot.checks import doubled_blocks
 from ifubot.checks.candidate import Candidate
 from ifubot.checks.registry import CHECKS, Check
 from ifubot.checks.source import Problem, source_of
-from ifubot.formats.languages import language_of
 from ifubot.limits import MAX_FILE_BYTES
 from ifubot.model import Finding
+from ifubot.text.languages import language_of
 
 __all__ = ["Candidate", "check_files"]
 

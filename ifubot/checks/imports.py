@@ -6,15 +6,16 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from ifubot.checks.candidate import extra_lines
 from ifubot.checks.contents import placed
-from ifubot.checks.python_modules import Modules, Reference, references
+from ifubot.checks.python_modules import Modules
 from ifubot.checks.python_moves import Moves
+from ifubot.checks.python_references import Reference, references
 from ifubot.checks.python_syntax import bindings
 from ifubot.checks.snapshot import Trees
 from ifubot.git.streaming import read_each
 from ifubot.model import SIDES, Finding, Side
 from ifubot.text.diff import words
+from ifubot.text.tallies import extra_lines
 
 _WORDS_ONLY = re.sub(rb"\W", b" ", bytes(range(256)))  # a table for `translate`, which is far quicker than a search
 _BODY = re.compile(rb"(\n(?:async def|def|class) \w+).*(?:\n(?![A-Za-z_@]).*)*+")
@@ -56,10 +57,10 @@ def _upstreams(trees: Trees) -> Iterator[Importer]:
     changes = {path: change for path, change in trees.differing["fork"].items() if change.new and path.endswith(".py")}
     texts = {
         path: text
-        for path, text in read_each(trees.sides.repo, ((path, change.new) for path, change in changes.items()))
+        for path, text in read_each(trees.repo, ((path, change.new) for path, change in changes.items()))
         if text and not gone.keys().isdisjoint(text.translate(_WORDS_ONLY).split())
     }
-    earlier = trees.blobs({changes[path].old for path in texts})
+    earlier = trees.repo.contents({changes[path].old for path in texts})
     for path, text in texts.items():
         before = earlier.get(changes[path].old, b"")
         new_lines = b"\n".join(extra_lines(text, before))

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from ifubot.checks.requirements import CONTRADICTING, find
 from ifubot.checks.snapshot import Snapshot, Trees
 from ifubot.checks.source import Source
-from ifubot.formats.languages import language_of
 from ifubot.model import Finding
+from ifubot.text.languages import language_of
 from ifubot.text.markers import MARKER
 
 _INCLUDE = re.compile(rb"^[ \t]*(?:-[rc][ \t]*|--(?:requirement|constraint)[ \t=]+)(\S+)", re.MULTILINE)

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from ifubot.checks.snapshot import Trees
 from ifubot.checks.source import LineCounter
-from ifubot.formats.languages import language_of
 from ifubot.model import SIDES, Finding
 from ifubot.text import markers
+from ifubot.text.languages import language_of
 
 _INCLUDE = re.compile(rb'^[ \t]*+#[ \t]*+include[ \t]*+[<"]([^>"\n]+)', re.MULTILINE)
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl")
@@ -40,7 +40,7 @@ def review(trees: Trees) -> Iterator[Finding]:
         sources = [
             c for p, c in trees.differing[other].items() if c.new and language_of(p) == "c++" and p not in doomed
         ]
-        blobs = trees.blobs({change.new for change in sources})
+        blobs = trees.repo.contents({change.new for change in sources})
         for change in sources:
             for header, line in _includes(blobs.get(change.new, b"")).items():
                 old = next(
@@ -48,6 +48,6 @@ def review(trees: Trees) -> Iterator[Finding]:
                 )
                 if not old or any(_names(p.removesuffix(".in"), change.path, header) for p in trees.head.paths):
                     continue
-                if header not in _includes(trees.blobs([change.old]).get(change.old, b"")):
+                if header not in _includes(trees.repo.contents([change.old]).get(change.old, b"")):
                     moved = f": it is now `{moves[old].path}`" if old in moves and moves[old].new else ""
                     yield Finding(change.path, line, "broken-import", True, f"`{header}` no longer exists{moved}.")

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ifubot.checks.candidate import Candidate, bare_lines
+from ifubot.checks.candidate import Candidate
 from ifubot.checks.snapshot import Tracked, Trees
 from ifubot.checks.source import shown
-from ifubot.formats.languages import language_of
 from ifubot.model import Finding
 from ifubot.text.diff import edits
+from ifubot.text.languages import language_of
+from ifubot.text.tallies import stripped_lines
 
 _REACH = 5  # lines on each side of a fork edit that tell where it was
 _MIN_BYTES = 10  # a shorter line is found anywhere
@@ -31,7 +32,7 @@ def review(trees: Trees) -> Iterator[Finding]:
         for around, added, removed in sites:
             for path, score in Counter({path: len(around & lines) for path, lines in arrivals.items()}).most_common(1):
                 if score >= max(_MIN_LINES, len(around) / 2):
-                    there = set(bare_lines(trees.head.text(path)))
+                    there = set(stripped_lines(trees.head.text(path)))
                     absent = [line for line in added if line not in there]
                     if unmade := absent or [line for line in removed if line in arrivals[path] and line in around]:
                         found.setdefault(path, unmade[0])
@@ -46,8 +47,8 @@ def _may_be_split(file: Tracked, texts: Candidate) -> bool:
 
 def _vacated(texts: Candidate) -> Iterator[tuple[set[bytes], list[bytes], list[bytes]]]:
     """For each fork edit whose surroundings left upstream's file: those, and the lines that it added and removed."""
-    base, fork = bare_lines(texts.base), bare_lines(texts.fork)
-    stayed = set(bare_lines(texts.upstream))
+    base, fork = stripped_lines(texts.base), stripped_lines(texts.fork)
+    stayed = set(stripped_lines(texts.upstream))
     for edit in edits(base, fork):
         around = _telling(base[max(edit.start - _REACH, 0) : edit.end + _REACH])
         if len(left := around - stayed) >= max(_MIN_LINES, len(around) / 2):
@@ -67,6 +68,6 @@ def _arrivals(trees: Trees, file: Tracked) -> dict[str, set[bytes]]:
         if change.new and (change.path in together or not (change.old or file.entries.upstream))
         if change.path != file.path and language_of(change.path) == language_of(file.origin)
     ]
-    blobs = trees.blobs({entry for change in changes for entry in (change.old, change.new)})
-    lines = {entry: set(bare_lines(text)) for entry, text in blobs.items()}
+    blobs = trees.repo.contents({entry for change in changes for entry in (change.old, change.new)})
+    lines = {entry: set(stripped_lines(text)) for entry, text in blobs.items()}
     return {change.path: lines.get(change.new, set()) - lines.get(change.old, set()) for change in changes}

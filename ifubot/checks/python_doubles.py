@@ -6,13 +6,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ifubot.checks.candidate import Candidate, extra_lines
-from ifubot.checks.python_syntax import bindings
+from ifubot.checks.candidate import Candidate
+from ifubot.checks.python_syntax import BLOCKS, DEFINITIONS, FUNCTIONS, IMPORTS, bindings
 from ifubot.checks.source import Problem, Source
+from ifubot.text.tallies import extra_lines
 
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_IMPORTS = (ast.Import, ast.ImportFrom)
-_DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
 _ENUM = re.compile(rb"(?:Enum|Flag)\):")
 _LOCAL = re.compile(rb" {8,}+[a-z_]\w*+ *=")
 _FOREIGN_NAME = re.compile(rb"[\w\s]*+[\x80-\xff]")  # which the other patterns would cut short
@@ -50,9 +48,9 @@ def find(source: Source) -> Iterator[Problem]:
     pending: list[tuple[ast.AST, ast.AST, str]] = [(source.python, source.python, "")]
     while pending:
         node, scope, prefix = pending.pop()
-        if isinstance(node, _DEFINITIONS):
+        if isinstance(node, DEFINITIONS):
             scope, prefix = node, f"{prefix}{node.name}."
-        for field in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for field in BLOCKS:
             if block := getattr(node, field, None):
                 yield from _rebound(block, scope, prefix)
                 pending += [
@@ -69,11 +67,11 @@ def _targets(node: ast.stmt) -> list[str]:
 
 
 def _names(node: ast.stmt, scope: ast.AST) -> list[str]:
-    if isinstance(node, _DEFINITIONS):
+    if isinstance(node, DEFINITIONS):
         return [node.name]
-    if isinstance(node, _IMPORTS):
+    if isinstance(node, IMPORTS):
         return [alias.asname or alias.name for alias in node.names]
-    if isinstance(scope, _FUNCTIONS):
+    if isinstance(scope, FUNCTIONS):
         return []
     return [name for name in _targets(node) if name.isupper() or isinstance(scope, ast.ClassDef)]
 
@@ -92,8 +90,8 @@ def _is_deliberate(first: _Binding, second: _Binding, block: Sequence[ast.stmt],
     decorators = [mark for binding in (first, second) for mark in getattr(binding.node, "decorator_list", ())]
     if any(word in _last_name(mark) for mark in decorators for word in _REDEFINING_DECORATORS):
         return True
-    if isinstance(scope, _FUNCTIONS):  # a function may use one helper, then define the next under the same name
-        return second.position > first.position + 1 and not isinstance(second.node, _IMPORTS)
+    if isinstance(scope, FUNCTIONS):  # a function may use one helper, then define the next under the same name
+        return second.position > first.position + 1 and not isinstance(second.node, IMPORTS)
     return bool(_targets(second.node)) and any(
         isinstance(node, ast.Name) and node.id == second.name and isinstance(node.ctx, ast.Load)
         for node in ast.walk(second.node)
@@ -101,7 +99,7 @@ def _is_deliberate(first: _Binding, second: _Binding, block: Sequence[ast.stmt],
 
 
 def _problem(name: str, first: ast.stmt, second: ast.stmt, scope: ast.AST) -> Problem:
-    if isinstance(first, _IMPORTS) and isinstance(second, _IMPORTS):
+    if isinstance(first, IMPORTS) and isinstance(second, IMPORTS):
         return Problem("doubled-import", name, second.lineno, f"`{name}` is imported twice.", False)
     if isinstance(scope, ast.ClassDef) and _is_enum(scope) and _targets(second):
         return Problem("doubled-enum-value", name, second.lineno, f"`{name}` is in its enum twice.")

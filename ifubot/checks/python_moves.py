@@ -5,7 +5,8 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from ifubot.checks.python_modules import Modules, Reference
+from ifubot.checks.python_modules import Modules
+from ifubot.checks.python_references import Reference
 from ifubot.checks.snapshot import Trees
 from ifubot.model import Change, Side
 
@@ -36,7 +37,7 @@ class Moves(Struct, frozen=True, dict=True):
     @cached_property
     def _new_homes(self) -> dict[str, str]:
         python = [change for change in self._changes.values() if change.new and change.path.endswith(".py")]
-        blobs = self.trees.blobs({entry for change in python for entry in (change.old, change.new)})
+        blobs = self.trees.repo.contents({entry for change in python for entry in (change.old, change.new)})
         defined = {
             entry: {b"".join(name).decode() for name in _DEFINITION.findall(b"\n" + text)}
             for entry, text in blobs.items()

@@ -1,5 +1,6 @@
 """Python that its own parser refuses."""
 
+import ast
 import re
 from collections.abc import Iterator
 
@@ -7,6 +8,10 @@ from ifubot.checks.candidate import Candidate
 from ifubot.checks.source import Problem, Source, shown
 from ifubot.text.diff import words
 
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
+IMPORTS = (ast.Import, ast.ImportFrom)
+BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")  # the fields of a statement that hold others
 _BINDING = re.compile(
     rb"\n[ \t]*+(?:(?:async def|def|class) +(\w+)|(\w++) *[:=]"
     rb"|(?:from \S+ )?import (.*)|([\w, ]++)\)?[ \r]*+(?:#|$))",

@@ -29,9 +29,7 @@ class Check(NamedTuple):
     languages: tuple[str, ...]  # empty for every file
     find_all: FindAll
     is_needed: Callable[[Candidate], bool] = lambda candidate: True
-    narrow: Callable[[Candidate], Candidate] = lambda candidate: (
-        candidate
-    )  # to what needs a look; lines keep their numbers
+    narrow: Callable[[Candidate], Candidate] = lambda whole: whole  # to what needs a look; lines keep their numbers
 
 
 def _each(find: Callable[[Source], Iterable[Problem]]) -> FindAll:

@@ -73,37 +73,32 @@ def _spanning(conflicts: Mapping[str, Conflict], path: str) -> Conflict | None:
 class Trees:
     def __init__(self, merged: Merged) -> None:
         self.merged, self.sides = merged, merged.plan.sides
-        self._repo = self.sides.repo
-        self.head = Snapshot(self._repo, merged.head)
+        self.repo = self.sides.repo
+        self.head = Snapshot(self.repo, merged.head)
         own = [merged.merge.commit, *(patch.commit for patch in merged.patches if patch.commit)]
-        self.as_merged, self.as_patched = Snapshot(self._repo, own[0]), Snapshot(self._repo, own[-1])
-        self.as_suggested = Snapshot(self._repo, merged.merge.suggested_tree)
-        self.parents = {side: Snapshot(self._repo, getattr(self.sides, side)) for side in SIDES}
+        self.as_merged, self.as_patched = Snapshot(self.repo, own[0]), Snapshot(self.repo, own[-1])
+        self.as_suggested = Snapshot(self.repo, merged.merge.suggested_tree)
+        self.parents = {side: Snapshot(self.repo, getattr(self.sides, side)) for side in SIDES}
         self.differing: dict[Side, dict[str, Change]] = {
-            side: {change.path: change for change in self._repo.changes(parent.commit, merged.head)}
+            side: {change.path: change for change in self.repo.changes(parent.commit, merged.head)}
             for side, parent in self.parents.items()
         }
         self.files = self._track()
 
     @cached_property
     def is_merged_by_bot(self) -> bool:
-        return self._repo.commit(self.merged.merge.commit).committer.email == BOT.email
-
-    def blobs(self, entries: Collection[Entry | None]) -> dict[Entry | None, bytes]:
-        """The readable files among these; no entry reads as empty."""
-        found = self._repo.blobs(entry.oid for entry in entries if entry and entry.is_file)
-        return {None: b""} | {entry: found[entry.oid] for entry in entries if entry and entry.oid in found}
+        return self.repo.commit(self.merged.merge.commit).committer.email == BOT.email
 
     def _track(self) -> list[Tracked]:
         conflicts = {conflict.path: conflict for conflict in self.merged.merge.conflicts}
         waiting = {path for path, conflict in conflicts.items() if conflict.status != "resolved"}
         if waiting and self.merged.head != self.merged.merge.commit:
-            waiting -= {change.path for change in self._repo.changes(self.merged.merge.commit, self.merged.head)}
+            waiting -= {change.path for change in self.repo.changes(self.merged.merge.commit, self.merged.head)}
         # A conflict without hunks also decides a moved file's old path, and a directory that is in a file's way.
         spanned = {p: c for c in conflicts.values() if not c.parts for edits in c.outcomes.values() for p in edits}
         followed = sorted(self._follow(conflicts), key=lambda file: file[:2])
         wanted = [v for path, _, v in followed if v.head != v.fork or path.endswith(".py") or v.upstream != v.base]
-        blobs = self.blobs({entry for versions in wanted for entry in versions})
+        blobs = self.repo.contents({entry for versions in wanted for entry in versions})
         return [
             Tracked(
                 path,
@@ -123,7 +118,7 @@ class Trees:
         for origin in {*by_side[0], *(origins.get(path, path) for path in self.differing["upstream"])}:
             moved = [changes[origin].path for changes in by_side if origin in changes]
             places[origin] = list(dict.fromkeys([*(path for path in moved if path != origin), origin]))
-        head = self._repo.entries(self.merged.head, {path for paths in places.values() for path in paths})
+        head = self.repo.entries(self.merged.head, {path for paths in places.values() for path in paths})
         for origin, paths in places.items():
             by_fork, by_upstream = (changes.get(origin) for changes in by_side)
             base = (by_fork or by_upstream or self.differing["upstream"][origin]).old

@@ -2,27 +2,15 @@
 
 import ast
 import codecs
-import re
 import warnings
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from ifubot.formats.languages import language_of
+from ifubot.text.languages import language_of
+from ifubot.text.prose import prose
 
-_STRING = rb'"(?:[^"\\\n]|\\.)*+"?'
-_C_PROSE = rb'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?<=R")(\w{0,16})\(.*?(?:\)\1"|\Z)|' + _STRING + rb"|'(?:[^'\\\n]|\\.\w{0,8})'"
-_PROSE = {  # compiled when a merge touches the language
-    "python": rb"#[^\n]*|(\"{3}|'{3}|\"|')(?:[^\\]|\\.)*?(?:\1|\\?\Z)",
-    "c++": _C_PROSE,
-    "braces": _C_PROSE,
-    "cmake": rb'#?\[(=*+)\[.*?(?:\]\1\]|\Z)|#[^\n]*|"(?:[^"\\]|\\.)*+"?|\\.',
-    "shell": (
-        rb"""(?<!<)<<-?[ ]*['"]?([A-Za-z_]\w*+).*?(?:\n[ \t]*+\1\b|\Z)"""
-        rb"""|(?<!\S)#[^\n]*|"(?:[^"\\]|\\.)*+"?|'[^']*'?|\\."""
-    ),
-}
 _FILE_NAME = "<merged>"
 warnings.filterwarnings("ignore", module=_FILE_NAME)  # the parser's remarks on other people's code
 
@@ -63,8 +51,7 @@ class Source(Struct, frozen=True, dict=True):
     @cached_property
     def code(self) -> bytes:
         """The text without its comments and strings, each line at its number."""
-        prose = re.compile(_PROSE[self.language], re.DOTALL)
-        return prose.sub(lambda found: b" " + b"\n" * found[0].count(b"\n"), self.text)
+        return prose(self.language).sub(lambda found: b" " + b"\n" * found[0].count(b"\n"), self.text)
 
     @cached_property
     def python(self) -> ast.Module | SyntaxError | None:

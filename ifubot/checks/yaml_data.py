@@ -10,7 +10,6 @@ from ifubot.checks.candidate import Candidate
 from ifubot.checks.source import TOO_DEEP, LineCounter, Problem, Source, shown
 
 _MAX_DEPTH = 200
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _ANCHOR = re.compile(rb"&(?<=[\s\[{,]&)\w")
 _NAMED_ITEM = re.compile(rb"\n- (?:func|name|id): *([^\n]+)")
 
@@ -32,7 +31,7 @@ def find(source: Source) -> Iterator[Problem]:
     stack = [_Collection(is_mapping=False)]
     anchors = set()
     try:
-        for event in yaml.parse(source.text.decode(errors="replace"), _LOADER):
+        for event in yaml.parse(source.text.decode(errors="replace"), yaml.CSafeLoader):
             if isinstance(event, yaml.CollectionEndEvent):
                 stack.pop()
             if not isinstance(event, yaml.NodeEvent):

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from msgspec import Struct
-from rapidfuzz.distance import Postfix, Prefix
 
 from ifubot.formats.landings import Tie
 from ifubot.model import Commit, Conflict, Side
 from ifubot.policy.schema import Rocm, Rule
-from ifubot.text.diff import lines, squeeze
+from ifubot.text.diff import squeeze
+from ifubot.text.tallies import changed_lines
 
 HunkText = tuple[bytes, bytes, bytes]  # base, fork, upstream
 
@@ -28,13 +27,8 @@ class Revision(Struct, frozen=True, dict=True):
 
     @cached_property
     def _difference(self) -> tuple[set[bytes], set[bytes]]:
-        start = self.before.rfind(b"\n", 0, Prefix.similarity(self.before, self.after)) + 1
-        before, after = self.before[start:], self.after[start:]
-        tail = before[len(before) - Postfix.similarity(before, after) :].partition(b"\n")[2]
-        old, new = Counter(lines(before.removesuffix(tail))), Counter(lines(after.removesuffix(tail)))
-        changed = {line for line, _ in old.items() ^ new.items()}
-        added = {squeeze(line) for line in changed if new[line] > old[line]}
-        return added, {squeeze(line) for line in changed if new[line] < old[line]}
+        added, removed = changed_lines(self.before, self.after)
+        return set(map(squeeze, added)), set(map(squeeze, removed))
 
     @property
     def added(self) -> set[bytes]:

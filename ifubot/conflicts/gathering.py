@@ -1,7 +1,7 @@
 """Read from git what the resolvers need to know."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from ifubot.conflicts.case import Case, Revision
 from ifubot.conflicts.memory import recall
@@ -24,11 +24,11 @@ def gather_cases(sides: Sides, policy: Policy, conflicts: Sequence[Conflict]) ->
     earlier = precedents(sides, [conflict.path for conflict in conflicts])
     memory = recall(sides, conflicts)
     past = (change for by_side in steps.values() for found in by_side.values() for _, change in found)
-    sides.repo.prefetch(_files(entry for change in past for entry in (change.old, change.new)))
+    sides.repo.prefetch(e.oid for change in past for e in (change.old, change.new) if e and e.is_file)
     for conflict in conflicts:
         path, entries = conflict.path, (conflict.base, conflict.fork, conflict.upstream)
-        blobs = sides.repo.blobs(_files(entries))
-        base, fork, upstream = (_text(entry, blobs) for entry in entries)
+        blobs = sides.repo.contents(entries)
+        base, fork, upstream = (blobs.get(entry, b"") for entry in entries)
         newer = None
         if conflict.kind == "submodule" and conflict.fork and conflict.upstream:
             newer = descendant(sides, policy, path, conflict.fork.oid, conflict.upstream.oid)
@@ -47,25 +47,17 @@ def gather_cases(sides: Sides, policy: Policy, conflicts: Sequence[Conflict]) ->
         )
 
 
-def _files(entries: Iterable[Entry | None]) -> list[str]:
-    return [entry.oid for entry in entries if entry and entry.is_file]
-
-
-def _text(entry: Entry | None, blobs: Mapping[str, bytes]) -> bytes:
-    return blobs.get(entry.oid, b"") if entry else b""
-
-
 def _revisions(
-    sides: Sides, side: Side, steps: list[tuple[Commit, Change]], blobs: dict[str, bytes]
+    sides: Sides, side: Side, steps: list[tuple[Commit, Change]], blobs: dict[Entry | None, bytes]
 ) -> Iterator[Revision]:
     """Newest first, as far back as can be read: a version taken for empty would pass for a deletion."""
     landings = sides.landings
     for commit, change in steps:
-        oids = _files((change.old, change.new))
-        blobs |= sides.repo.blobs(oid for oid in oids if oid not in blobs)
-        if any(oid not in blobs for oid in oids) or sum(map(len, blobs.values())) > MAX_HISTORY_BYTES:
+        unread = {entry for entry in (change.old, change.new) if entry and entry.is_file and entry not in blobs}
+        blobs |= sides.repo.contents(unread)
+        if not unread.issubset(blobs) or sum(map(len, blobs.values())) > MAX_HISTORY_BYTES:
             return
-        before, after = _text(change.old, blobs), _text(change.new, blobs)
+        before, after = blobs.get(change.old, b""), blobs.get(change.new, b"")
         if side == "upstream":
             yield Revision(commit, before, after, undone=commit.id in landings.undone)
         else:

@@ -2,10 +2,11 @@
 
 import os
 import re
+from collections import defaultdict
 from pathlib import PurePosixPath
 
 from ifubot.conflicts.sides import Sides
-from ifubot.model import Conflict, Entry
+from ifubot.model import Conflict
 from ifubot.text.diff import lines
 
 
@@ -19,12 +20,8 @@ def moves_freely(sides: Sides, conflict: Conflict) -> bool:
     names = sorted(set(was.parts) - set(now.parts)) or [was.name]
     mention = re.compile(rb"\b(?:%s)\b" % b"|".join(re.escape(os.fsencode(name)) for name in names))
     changes = [change for change in sides.fork_changes.values() if change.new and change.new.is_file]
-    blobs = sides.repo.blobs(e.oid for change in changes for e in (change.old, change.new) if e and e.is_file)
-
-    def text(entry: Entry | None) -> bytes:
-        return blobs.get(entry.oid, b"") if entry else b""
-
-    if not conflict.fork.is_file or (was.parent != now.parent and re.search(rb"\.\.[/\w]", text(conflict.fork))):
+    texts = defaultdict(bytes, sides.repo.contents(entry for change in changes for entry in (change.old, change.new)))
+    if not conflict.fork.is_file or (was.parent != now.parent and re.search(rb"\.\.[/\w]", texts[conflict.fork])):
         return False
-    written = (set(lines(text(c.new))) - set(lines(text(c.old))) for c in changes if mention.search(text(c.new)))
+    written = (set(lines(texts[c.new])) - set(lines(texts[c.old])) for c in changes if mention.search(texts[c.new]))
     return not any(mention.search(line) for added in written for line in added)

@@ -102,12 +102,12 @@ def _with_parts(repo: Repository, conflict: Conflict) -> Conflict:
     if conflict.kind not in ("content", "add/add") or not conflict.merged:
         return conflict
     entries = (conflict.base, conflict.fork, conflict.upstream)
-    oids = [entry.oid for entry in entries if entry and entry.is_file]
-    blobs = repo.blobs(oids)
-    if not (blobs.keys() >= set(oids) and (found := repo.blobs([conflict.merged.oid], MAX_MARKED_BYTES))):
+    blobs = repo.contents(entries)
+    is_readable = all(entry in blobs for entry in entries if entry and entry.is_file)
+    merged = repo.contents([conflict.merged], MAX_MARKED_BYTES).get(conflict.merged) if is_readable else None
+    if merged is None:
         return replace(conflict, note=f"Not analysed: the file is larger than {MAX_FILE_BYTES:,} bytes.")
-    merged = found[conflict.merged.oid]
-    base, fork, upstream = (blobs.get(entry.oid, b"") if entry else b"" for entry in entries)
+    base, fork, upstream = (blobs.get(entry, b"") for entry in entries)
     if markers.size_in(fork + b"\n" + upstream, MARKER_SIZE + 1) and markers.size_in(merged, MARKER_SIZE):
         return replace(conflict, kind="rename", detail="A file that both sides changed moved onto another file.")
     if max(map(len, merged.split(b"\n"))) > MAX_LINE_BYTES:

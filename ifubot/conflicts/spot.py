@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import cache, cached_property, partial
 
 from msgspec import Struct
@@ -13,9 +14,9 @@ from ifubot.conflicts.resolutions import Span, lay_out
 from ifubot.model import OTHER, SIDES, Commit, Hunk, Side
 from ifubot.text.diff import Edit, edits, lines, widen, words
 from ifubot.text.layout import essence
+from ifubot.text.tallies import line_counts
 
 _BESIDE = 5
-_BLANKS = b" \t\r\f\v"
 TELLING = 4  # a line with fewer characters, such as a closing brace, turns up anywhere
 
 
@@ -28,21 +29,21 @@ class Delta(Struct, frozen=True):
 
     @classmethod
     def between(cls, old: bytes, new: bytes) -> Delta:
-        before, after = bare_lines(old), bare_lines(new)
+        before, after = line_counts(old), line_counts(new)
         return cls(after - before, before - after, words(new) - words(old))
 
     @property
     def telling(self) -> list[bytes]:
-        """The added lines that say something."""
-        return [line for line in self.added if len(line) >= TELLING]
+        return telling(self.added)
 
     @property
     def size(self) -> int:
         return self.added.total() + self.removed.total()
 
 
-def bare_lines(text: bytes) -> Counter[bytes]:
-    return Counter(filter(None, text.translate(None, _BLANKS).split(b"\n")))
+def telling(lines: Iterable[bytes]) -> list[bytes]:
+    """Those that say something."""
+    return [line for line in lines if len(line) >= TELLING]
 
 
 class Surroundings:
@@ -57,7 +58,7 @@ class Surroundings:
     @cached_property
     def lines(self) -> dict[str, Counter[bytes]]:
         """The bare lines of the base's, the fork's and upstream's whole file."""
-        return {name: bare_lines(getattr(self.case, name)) for name in ("base", *SIDES)}
+        return {name: line_counts(getattr(self.case, name)) for name in ("base", *SIDES)}
 
     @cached_property
     def words(self) -> dict[str, set[bytes]]:
@@ -70,7 +71,7 @@ class Surroundings:
     @cached_property
     def clean_lines(self) -> Counter[bytes]:
         """The bare lines outside every hunk."""
-        return bare_lines(self._clean)
+        return line_counts(self._clean)
 
     @cached_property
     def clean_words(self) -> set[bytes]:
@@ -95,7 +96,7 @@ class Surroundings:
         """The other side's commit that has most of what this one added to the file."""
         if (side, commit.id) not in self._twins:
             own = next(revision for revision in self.case.history[side] if revision.commit is commit)
-            added = {line for line in own.added if len(line) >= TELLING}
+            added = set(telling(own.added))
             others = (other for other in self.case.history[OTHER[side]] if added and not other.undone)
             alike = (other.commit for other in others if 2 * len(added & other.added) >= len(added))
             self._twins[side, commit.id] = next(alike, None)
@@ -145,12 +146,12 @@ class Spot(Struct, frozen=True, dict=True):
     @cached_property
     def past(self) -> dict[Side, list[Revision]]:
         """Each side's commits that changed this place, newest first, with its text before and after."""
-        texts = bare_lines(self.hunk.base + b"\n" + self.hunk.fork + b"\n" + self.hunk.upstream).keys()
-        telling = {line for line in texts if len(line) >= TELLING} or {*texts, b""}
+        texts = line_counts(self.hunk.base + b"\n" + self.hunk.fork + b"\n" + self.hunk.upstream).keys()
+        wanted = set(telling(texts)) or {*texts, b""}
         found: dict[Side, list[Revision]] = {side: [] for side in SIDES}
         for side in SIDES:
             for revision in self.case.history.get(side, ()):
-                if not (telling.isdisjoint(revision.added) and telling.isdisjoint(revision.removed)):
+                if not (wanted.isdisjoint(revision.added) and wanted.isdisjoint(revision.removed)):
                     before, after = (self.file.region(self.index, side, v) for v in (revision.before, revision.after))
                     if revision.before == before != after == revision.after:
                         found[side].append(revision)  # with its difference, which is slow to work out again

@@ -19,15 +19,13 @@ from ifubot.policy import Policy
 
 _HOST = re.compile(r"(?:(?:https?|ssh|git)://)?(?:[^/@]*@)?(?!file:)([\w.-]+)[:/]", re.IGNORECASE)
 _SERVER = re.compile(r"^(?:\w+://[^/]*|[^/:]+:)")
-_answers: dict[tuple[Path, frozenset[str]], str | None] = {}  # by open repository: the merge and the checks both ask
 
 
 def descendant(sides: Sides, policy: Policy, path: str, fork: str, upstream: str) -> Side | None:
     """None if the commits have diverged, or cannot be had."""
-    question = (sides.repo.git.directory, frozenset((fork, upstream)))
-    if question not in _answers:
-        _answers[question] = _newer(sides, policy, path, fork, upstream)
-    return "upstream" if _answers[question] == upstream else "fork" if _answers[question] else None
+    question = ("newer", *sorted((fork, upstream)))  # the merge and the checks both ask
+    newer = sides.repo.once(question, lambda: _newer(sides, policy, path, fork, upstream))
+    return "upstream" if newer == upstream else "fork" if newer else None
 
 
 def _newer(sides: Sides, policy: Policy, path: str, fork: str, upstream: str) -> str | None:

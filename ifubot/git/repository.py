@@ -11,6 +11,7 @@ import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any, TypeVar, cast
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -23,6 +24,7 @@ from ifubot.git.trees import edited_trees
 from ifubot.limits import MAX_FILE_BYTES
 from ifubot.model import Change, Commit, Edits, Entry, File, Signature
 
+Answer = TypeVar("Answer")
 BOT = Signature("ifubot", "ifubot@users.noreply.github.com", 0)
 MARKER_SIZE = 199  # wider than any underline in a real file
 _COMMIT_TIME = re.compile(rb"^committer .* (\d+) \S+$", re.MULTILINE)
@@ -52,8 +54,8 @@ class Repository(Struct):
     object_format: str
     fetch_missing: Callable[[Collection[str]], None] | None = None  # set for a partial clone
     _scratch_names: Iterator[int] = field(default_factory=itertools.count)
-    _diffs: dict[tuple[str, ...], list[Change] | None] = {}
-    _diff_locks: dict[tuple[str, ...], threading.Lock] = {}
+    _answers: dict[tuple[str, ...], Any] = {}
+    _asking: dict[tuple[str, ...], threading.Lock] = {}
 
     @classmethod
     @contextmanager
@@ -107,7 +109,7 @@ class Repository(Struct):
 
     def exclusive(self, one: str, other: str) -> tuple[list[Commit], list[Commit]]:
         """The commits that only one has, and those that only the other has, from a single walk of history."""
-        commits = self.log("--topo-order", f"{one}...{other}", changes=True)
+        commits = self.once(("walk", one, other), lambda: self.log("--topo-order", f"{one}...{other}", changes=True))
         reached = {one}
         for commit in commits:
             if commit.id in reached:
@@ -130,11 +132,18 @@ class Repository(Struct):
         return list(self._diff(old, new, "-M") or plain)  # a filtered clone may lack a blob
 
     def _diff(self, *args: str) -> list[Change] | None:
-        with self._diff_locks.setdefault(args, threading.Lock()):  # several reviews ask the same at once
-            if args not in self._diffs:
-                done = self.git.attempt("diff-tree", "-r", "-z", "--raw", *args)
-                self._diffs[args] = None if done.status else output.parse_changes(done.out)
-            return self._diffs[args]
+        def compare() -> list[Change] | None:
+            done = self.git.attempt("diff-tree", "-r", "-z", "--raw", *args)
+            return None if done.status else output.parse_changes(done.out)
+
+        return self.once(("diff", *args), compare)
+
+    def once(self, question: tuple[str, ...], ask: Callable[[], Answer]) -> Answer:
+        """Several threads may ask the same at once, and one may ask ahead for another."""
+        with self._asking.setdefault(question, threading.Lock()):
+            if question not in self._answers:
+                self._answers[question] = ask()
+            return cast(Answer, self._answers[question])
 
     def entries(self, tree: str, paths: Iterable[str] | None = None) -> dict[str, Entry]:
         """The files, links and submodules of a tree or commit: all, or those at exactly these paths."""
@@ -144,20 +153,25 @@ class Repository(Struct):
 
     def prefetch(self, oids: Iterable[str]) -> None:
         """In a partial clone, get in one request the blobs that git is about to read."""
-        if self.fetch_missing and (missing := [oid for oid in sorted(set(oids)) if self.objects.size(oid) is None]):
-            self.fetch_missing(missing)
+        if self.fetch_missing and (missing := (wanted := set(oids)) - self.objects.sizes(wanted).keys()):
+            self.fetch_missing(sorted(missing))
 
     def blobs(self, oids: Iterable[str], limit: int = MAX_FILE_BYTES) -> dict[str, bytes]:
         """A blob that is past the limit, or that cannot be had, is left out."""
         self.prefetch(wanted := dict.fromkeys(oids))
-        sizes = {oid: self.objects.size(oid) for oid in wanted}
-        return {oid: self.objects.read(oid) for oid, size in sizes.items() if size is not None and size <= limit}
+        readable = [oid for oid, size in self.objects.sizes(wanted).items() if size <= limit]
+        return dict(zip(readable, self.objects.read_all(readable), strict=True))
+
+    def contents(self, entries: Iterable[Entry | None], limit: int = MAX_FILE_BYTES) -> dict[Entry | None, bytes]:
+        """Of those entries that are readable files. No entry reads as empty."""
+        files = [entry for entry in entries if entry and entry.is_file]
+        blobs = self.blobs((entry.oid for entry in files), limit)
+        return {None: b"", **{entry: blobs[entry.oid] for entry in files if entry.oid in blobs}}
 
     def files(self, tree: str, paths: Iterable[str]) -> dict[str, bytes]:
         """The content of those paths that are readable files in a tree or commit."""
-        entries = {path: entry for path, entry in self.entries(tree, paths).items() if entry.is_file}
-        blobs = self.blobs(entry.oid for entry in entries.values())
-        return {path: blobs[entry.oid] for path, entry in entries.items() if entry.oid in blobs}
+        contents = self.contents((entries := self.entries(tree, paths)).values())
+        return {path: contents[entry] for path, entry in entries.items() if entry in contents}
 
     def write(self, contents: Sequence[bytes], kind: str = "blob") -> list[str]:
         paths = [self.scratch_path() for _ in contents]

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 
 from ifubot.conflicts.case import Revision
-from ifubot.conflicts.spot import TELLING, Spot, bare_lines
+from ifubot.conflicts.spot import TELLING, Spot
 from ifubot.model import OTHER, Side
 from ifubot.text.diff import edits, lines, squeeze, words
 from ifubot.text.layout import differ_in_a_literal, without_comments
 from ifubot.text.outline import placed
+from ifubot.text.tallies import line_counts
 from ifubot.text.three_way import distance
 
 _UNMISTAKABLE = 4  # so many new lines do not turn up in another place by chance
@@ -47,13 +48,13 @@ def means_it(spot: Spot, side: Side, text: bytes) -> bool:
     if _respaces(spot, side, text):
         return False
     signs = [len(_SIGN.findall(without_comments(version))) for version in (own, text)]
-    return bare_lines(text).keys() >= {*spot.delta[side].telling} or signs[0] == signs[1] or is_tied(spot)
+    return line_counts(text).keys() >= {*spot.delta[side].telling} or signs[0] == signs[1] or is_tied(spot)
 
 
 def _respaces(spot: Spot, side: Side, text: bytes) -> bool:
     """Whether a text has a side's line only at another depth, or with other blanks that count."""
     own = spot.hunk.side(side)
-    exact, bare = {spot.essence(line) for line in lines(text) + lines(spot.hunk.base)}, bare_lines(text)
+    exact, bare = {spot.essence(line) for line in lines(text) + lines(spot.hunk.base)}, line_counts(text)
     alike = (line for line in lines(own) if len(squeeze(line)) >= TELLING and squeeze(line) in bare)
     return spot.essence(own) != spot.essence(text) and any(spot.essence(line) not in exact for line in alike)
 

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
-from ifubot.conflicts.spot import TELLING, Spot, bare_lines
+from ifubot.conflicts.spot import Spot, telling
 from ifubot.model import OTHER, Proposal, Side
 from ifubot.text.diff import edits, lines, squeeze
+from ifubot.text.tallies import line_counts
 
 
 def propose(spot: Spot) -> Iterator[Proposal]:
     fork, upstream = lines(spot.hunk.fork), lines(spot.hunk.upstream)
-    base = bare_lines(spot.hunk.base)
+    base = line_counts(spot.hunk.base)
     let_go = {side: set(base).union(*(s.added for s in steps if not s.undone)) for side, steps in spot.past.items()}
 
     def surviving(side: Side, block: list[bytes]) -> list[bytes]:
         gone = let_go[OTHER[side]]
-        telling = {line for line in map(squeeze, block) if len(line) >= TELLING}
-        if telling and telling.isdisjoint(gone):
+        if (own := telling(map(squeeze, block))) and gone.isdisjoint(own):
             return block
         return [line for line in block if line.strip() and squeeze(line) not in gone]
 

@@ -1,14 +1,11 @@
 """Carry one side's new lines across the other's renaming of a name that they use."""
 
-import re
 from collections.abc import Iterator
 
 from ifubot.conflicts.spot import Spot
 from ifubot.model import NAMED, OTHER, SIDES, Proposal, Side
-from ifubot.text.diff import edits, words
+from ifubot.text.diff import TOKEN, edits, words
 from ifubot.text.three_way import keep_both, merge_finely
-
-_TOKEN = re.compile(rb"\w+|\S")
 
 
 def propose(spot: Spot) -> Iterator[Proposal]:
@@ -23,7 +20,7 @@ def propose(spot: Spot) -> Iterator[Proposal]:
 
 def _renames(spot: Spot, renamer: Side, stale: set[bytes]) -> dict[bytes, bytes]:
     """The names that a side replaced, each always by the same other name."""
-    old, new = _TOKEN.findall(spot.hunk.base), _TOKEN.findall(spot.hunk.side(renamer))
+    old, new = TOKEN.findall(spot.hunk.base), TOKEN.findall(spot.hunk.side(renamer))
     targets: dict[bytes, set[bytes]] = {}
     for edit in edits(old, new):
         if edit.end - edit.start == 1 == edit.new_end - edit.new_start and old[edit.start] in stale:
@@ -32,4 +29,4 @@ def _renames(spot: Spot, renamer: Side, stale: set[bytes]) -> dict[bytes, bytes]
 
 
 def _rename(text: bytes, renames: dict[bytes, bytes]) -> bytes:
-    return _TOKEN.sub(lambda token: renames.get(token[0], token[0]), text)
+    return TOKEN.sub(lambda token: renames.get(token[0], token[0]), text)

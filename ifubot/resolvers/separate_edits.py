@@ -4,17 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from ifubot.conflicts.spot import TELLING, Spot, bare_lines
+from ifubot.conflicts.spot import TELLING, Spot
 from ifubot.model import OTHER, SIDES, Proposal, Side
 from ifubot.text.diff import edits, lines, squeeze, words
 from ifubot.text.layout import differ_in_a_literal, indent, is_indented
 from ifubot.text.outline import placed
+from ifubot.text.prose import STRING
+from ifubot.text.tallies import line_counts
 from ifubot.text.three_way import distance, merge, merge_finely, merge_lines, merge_tokens, refuse
 
 _SMALL_EDIT = 16  # tokens
 _INDIVISIBLE = re.compile(
-    rb"""(?:#|//).*|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""  # comments, directives and strings
-    rb"|\b\w++(?:[.:]++\w++)*+(?:[-/]\w++(?:\.\w++)*+)++|\b\w++(?:\.\d\w*+)++"  # paths, tags and versions
+    rb"(?:#|//).*|"  # comments and directives
+    + STRING
+    + rb"|\b\w++(?:[.:]++\w++)*+(?:[-/]\w++(?:\.\w++)*+)++|\b\w++(?:\.\d\w*+)++"  # paths, tags and versions
 )
 _OPERATOR = re.compile(rb"[<>=!]=|&&|\|\||[-+*/%<>!?]|\b(?:not|and|or|if)\b")
 _DEFINED = re.compile(rb"\b(?:def|class) (\w+)")
@@ -113,5 +116,5 @@ def _keeps_owners(spot: Spot, merged: bytes) -> bool:
     return all(
         placed(before + spot.hunk.side(side) + after, wanted) <= placed(before + merged + after, wanted)
         for side in SIDES
-        for wanted in [spot.delta[side].added.keys() & bare_lines(merged).keys()]
+        for wanted in [spot.delta[side].added.keys() & line_counts(merged).keys()]
     )

@@ -1,13 +1,14 @@
 """What the ranking looks at: numbers, none below zero, that describe a hunk and each answer to it."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from math import log1p
 
-from ifubot.conflicts.spot import TELLING, Spot, Surroundings, bare_lines
+from ifubot.conflicts.spot import TELLING, Spot, Surroundings, telling
 from ifubot.model import OTHER, SIDES, Side
 from ifubot.text.diff import words
+from ifubot.text.tallies import line_counts
 from ifubot.text.three_way import distance
 
 Signs = dict[str, float]
@@ -21,15 +22,11 @@ def _share(flags: Iterable[object]) -> float:
     return sum(found) / len(found) if found else 0.0
 
 
-def _telling(lines: Collection[bytes]) -> list[bytes]:
-    return [line for line in lines if len(line) >= TELLING]
-
-
 def of_file(file: Surroundings) -> Signs:
     """How much of each side's work on the whole file the other side has too."""
     signs = {"hunks": log1p(len(file.case.conflict.hunks))}
     for side, other in OTHER.items():
-        added = _telling(file.lines[side] - file.lines["base"])
+        added = telling(file.lines[side] - file.lines["base"])
         coined = file.words[side] - file.words["base"]
         signs |= {
             f"{side} adds to the file": log1p(len(added)),
@@ -80,7 +77,7 @@ def _balance(text: bytes) -> list[int]:
 
 
 def of_answer(spot: Spot, text: bytes) -> Signs:
-    hunk, file, has_lines, has_words = spot.hunk, spot.file, bare_lines(text), words(text)
+    hunk, file, has_lines, has_words = spot.hunk, spot.file, line_counts(text), words(text)
     balance, base, fork, upstream = map(_balance, (text, hunk.base, hunk.fork, hunk.upstream))
     most = {line: max(file.lines[side][line] for side in SIDES) for line in has_lines}
     signs: Signs = {
@@ -99,7 +96,7 @@ def of_answer(spot: Spot, text: bytes) -> Signs:
         signs |= {
             f"drops {side} words": _share(word not in has_words for word in delta.new_words),
             f"drops {side} names still used": log1p(len((dropped & file.clean_words) - file.words[OTHER[side]])),
-            f"revives {side} removals": _share(line in has_lines for line in _telling(delta.removed)),
+            f"revives {side} removals": _share(line in has_lines for line in telling(delta.removed)),
             f"uses names {side} removed": log1p(len((has_words & file.words["base"]) - file.words[side])),
         }
     return signs

@@ -5,12 +5,14 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
 _MAX_CELLS = 400_000_000  # of an exact alignment, which needs a bit for each
-_TOKEN = re.compile(rb"\w+|\r?\n|[^\S\n]+|[\x80-\xff]+|.", re.DOTALL)
+TOKEN = re.compile(rb"\w+|\S")
+_PIECE = re.compile(rb"\w+|\r?\n|[^\S\n]+|[\x80-\xff]+|.", re.DOTALL)
 _WORD = re.compile(rb"[A-Za-z_]\w*|\d[\w.]*")
 
 
@@ -30,7 +32,7 @@ def lines(text: bytes) -> list[bytes]:
 
 def tokens(text: bytes) -> list[bytes]:
     """Words, runs of blanks and single marks; joined, they give the text back."""
-    return _TOKEN.findall(text)
+    return _PIECE.findall(text)
 
 
 def words(text: bytes) -> set[bytes]:
@@ -51,44 +53,55 @@ def edits(old: Sequence[bytes], new: Sequence[bytes]) -> list[Edit]:
     head = Prefix.similarity(old, new)
     tail = Postfix.similarity(old[head:], new[head:])
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
-    found, at, new_at = [], 0, 0
-    for index, new_index, size in (*_matches(old, new), (len(old), len(new), 0)):
-        if index > at or new_index > new_at:
-            found.append(Edit(head + at, head + index, head + new_at, head + new_index))
-        at, new_at = index + size, new_index + size
-    return found
+    places, new_places = _anchors(old, new)
+
+    def between(first: int, last: int) -> list[Edit]:
+        start, new_start = places[first] + 1, new_places[first] + 1
+        gap, new_gap = old[start : places[last]], new[new_start : new_places[last]]
+        if gap == new_gap:
+            return []
+        if last == first + 1:
+            return list(_exact_edits(gap, new_gap, head + start, head + new_start))
+        return between(first, middle := (first + last) // 2) + between(middle, last)
+
+    return between(0, len(places) - 1)
 
 
-def _matches(old: Sequence[bytes], new: Sequence[bytes]) -> Iterator[tuple[int, int, int]]:
+def _exact_edits(old: Sequence[bytes], new: Sequence[bytes], start: int, new_start: int) -> Iterator[Edit]:
+    blocks = Indel.editops(old, new).as_matching_blocks()[:-1] if 0 < len(old) * len(new) <= _MAX_CELLS else []
     at = new_at = 0
-    for index, new_index in (*_anchors(old, new), (len(old), len(new))):
-        if index > at and new_index > new_at:
-            gap, new_gap = old[at:index], new[new_at:new_index]
-            if gap == new_gap:
-                yield at, new_at, len(gap)
-            elif len(gap) * len(new_gap) <= _MAX_CELLS:
-                for block in Indel.editops(gap, new_gap).as_matching_blocks()[:-1]:
-                    yield at + block.a, new_at + block.b, block.size
-        if index < len(old):
-            yield index, new_index, 1
-        at, new_at = index + 1, new_index + 1
+    for index, new_index, size in (*((block.a, block.b, block.size) for block in blocks), (len(old), len(new), 0)):
+        if index > at or new_index > new_at:
+            yield Edit(start + at, start + index, new_start + new_at, new_start + new_index)
+        at, new_at = index + size, new_index + size
 
 
-def _anchors(old: Sequence[bytes], new: Sequence[bytes]) -> list[tuple[int, int]]:
-    """The longest run of once-only items that both sides have in the same order."""
-    counts, new_counts = Counter(old), Counter(new)
-    places = {item: index for index, item in enumerate(new) if new_counts[item] == 1 == counts.get(item)}
-    pairs = [(index, places[item]) for index, item in enumerate(old) if item in places]
+def _anchors(old: Sequence[bytes], new: Sequence[bytes]) -> tuple[list[int], list[int]]:
+    """In each, the places of the longest run of once-only items that both have in the same order, and of its ends."""
+    shared = list(filter(set(_once_only(new)).__contains__, _once_only(old)))
+    places, new_places = (list(map(dict(zip(items, count())).__getitem__, shared)) for items in (old, new))
+    if new_places != sorted(new_places):
+        kept = _longest_rise(new_places)
+        places, new_places = [places[at] for at in kept], [new_places[at] for at in kept]
+    return [-1, *places, len(old)], [-1, *new_places, len(new)]
+
+
+def _once_only(items: Sequence[bytes]) -> Iterator[bytes]:
+    return (item for item, times in Counter(items).items() if times == 1)
+
+
+def _longest_rise(numbers: list[int]) -> list[int]:
+    """The places of a longest rising subsequence."""
     tails: list[int] = []
     lengths = []
-    for _, new_index in pairs:
-        length = bisect_left(tails, new_index)
-        tails[length : length + 1] = [new_index]
+    for number in numbers:
+        length = bisect_left(tails, number)
+        tails[length : length + 1] = [number]
         lengths.append(length)
-    run: list[tuple[int, int]] = []
-    for pair, length in zip(reversed(pairs), reversed(lengths), strict=True):
-        if length == len(tails) - 1 - len(run):
-            run.append(pair)
+    run: list[int] = []
+    for at in reversed(range(len(numbers))):
+        if lengths[at] == len(tails) - 1 - len(run):
+            run.append(at)
     return run[::-1]
 
 

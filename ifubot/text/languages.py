@@ -1,6 +1,7 @@
 """The language of a file, by its name."""
 
 import re
+from functools import lru_cache
 
 _SUFFIXES = {
     "python": "py pyi bzl",
@@ -18,6 +19,7 @@ _LANGUAGES = {f".{suffix}": language for language, suffixes in _SUFFIXES.items()
 _REQUIREMENTS = re.compile(r"(?:requirements/|(?:requirements|constraints)[^/]*$)")
 
 
+@lru_cache(maxsize=256)
 def language_of(path: str) -> str:
     """`text` for any other file. A template such as `config.h.in` has the language of what it makes."""
     path = path.lower()

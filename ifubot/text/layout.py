@@ -4,31 +4,26 @@ import re
 from functools import lru_cache
 
 from ifubot.text.diff import lines
+from ifubot.text.languages import language_of
+from ifubot.text.prose import STRING, prose
 
-_STRING = rb""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
-_CODE_TOKEN = re.compile(_STRING + rb"|(?<=define )\w+\(|\w+|\+\+|--|&&|\S")
+_CODE_TOKEN = re.compile(STRING + rb"|(?<=define )\w+\(|\w+|\+\+|--|&&|\S")
 # Outside code a blank separates words, so `a=b` is not `a = b`.
-_WORD_TOKEN = re.compile(rb"""(?:%s|[^\s()])++|\S""" % _STRING)
-_BRACES = re.compile(r"\.(c|cc|cpp|cxx|h|hh|hpp|hxx|cu|cuh|hip|inl|java|json|td|proto)$")
-_CMAKE = re.compile(r"\.cmake$|CMakeLists\.txt$")
-_PYTHON = (".py", ".pyi", ".bzl")
+_WORD_TOKEN = re.compile(rb"""(?:%s|[^\s()])++|\S""" % STRING)
+_FREE_FORM = ("c++", "c++ fragment", "braces", "json")
+_ENDS_STATEMENTS_AT_NEWLINES = (".js", ".m", ".groovy", ".gradle")
 _VERBATIM = (".patch", ".diff", ".md", ".rst", ".csv", ".tsv", ".expect")
 _ENDS_AT_NEWLINE = re.compile(rb"^\s*#|//|\s#")
-_COMMENT = re.compile(rb"(%s)|(?:(?<!\S)#(?!\s*(?:if|el[si]|endif|include|define|pragma))|(?<!:)//).*" % _STRING)
-_HEREDOC = rb"""<<-?\s*["']?(?P<end>\w+)\b.*?(?:\n\s*(?P=end)\b|\Z)"""
-_LITERALS = {
-    _PYTHON: rb"#[^\n]*|(\"\"\"|''').*?(?:\1|\Z)|" + _STRING,
-    (".yaml", ".yml"): rb"(?m:^)([ -]*+)[^\n]*[|>][+\-\d]*[ \r]*+\n(?:\1[ ][^\n]*\n|[ \r]*+\n)*+",
-    (".sh", ".bash"): rb"""(?<!\S)#[^\n]*|\\.|"(?:[^"\\]|\\.)*+"|'[^']*+'|""" + _HEREDOC,
-    (".cmake", "CMakeLists.txt"): rb"""#[^\n]*|"(?:[^"\\]|\\.)*+\"""",
-    (".toml",): rb"(\"\"\"|''').*?(?:\1|\Z)",
-    ("",): rb"""\bR"(\w*)\(.*?(?:\)\1"|\Z)""",
-}
+_COMMENT = re.compile(rb"(%s)|(?:(?<!\S)#(?!\s*(?:if|el[si]|endif|include|define|pragma))|(?<!:)//).*" % STRING)
+
+
+def _is_free_form(path: str) -> bool:
+    return language_of(path) in _FREE_FORM and not path.lower().endswith(_ENDS_STATEMENTS_AT_NEWLINES)
 
 
 def is_indented(path: str) -> bool:
     """Whether indentation may have meaning: in any file that is not known to be free-form."""
-    return not (_BRACES.search(path) or _CMAKE.search(path))
+    return not (_is_free_form(path) or language_of(path) == "cmake")
 
 
 def essence(path: str, text: bytes) -> tuple[bytes, ...]:
@@ -36,8 +31,8 @@ def essence(path: str, text: bytes) -> tuple[bytes, ...]:
     if path.endswith(_VERBATIM):
         return tuple(text.splitlines())
     found: list[bytes] = []
-    indented, python, depth = is_indented(path), path.endswith(_PYTHON), 0
-    token = _CODE_TOKEN if python or _BRACES.search(path) else _WORD_TOKEN
+    indented, python, depth = is_indented(path), language_of(path) == "python", 0
+    token = _CODE_TOKEN if python or _is_free_form(path) else _WORD_TOKEN
     for line in text.replace(b"\\\r\n", b" ").replace(b"\\\n", b" ").split(b"\n"):
         tokens = token.findall(line)
         if tokens and ((indented and not depth) or tokens[0].startswith(b"#")):
@@ -62,9 +57,8 @@ def without_comments(text: bytes) -> bytes:
 @lru_cache(maxsize=4)
 def literals(path: str, file: bytes) -> frozenset[bytes]:
     """The strings, here-documents and YAML blocks that span lines. Every blank in them counts."""
-    pattern = next(pattern for suffixes, pattern in _LITERALS.items() if path.endswith(suffixes))
-    found = (match[0] for match in re.finditer(pattern, file.replace(b"\r\n", b"\n"), re.DOTALL))
-    return frozenset(literal for literal in found if b"\n" in literal)
+    found = (match[0] for match in prose(language_of(path)).finditer(file.replace(b"\r\n", b"\n")))
+    return frozenset(text for text in found if b"\n" in text and not text.startswith(b"/*"))
 
 
 def differ_in_a_literal(path: str, files: tuple[bytes, bytes], texts: tuple[bytes, bytes]) -> bool:

@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 
 from ifubot.model import Side
-from ifubot.text.diff import Edit, edits, lines
+from ifubot.text.diff import TOKEN, Edit, edits, lines
 
 Items = Sequence[bytes]
 Clash = Callable[[Items, Items, Items], Items | None]  # base, fork, upstream
-_SPACED_TOKEN = re.compile(rb"\s*(?:\w+|[\x80-\xff]+|\S)|\s+")
-_TOKEN = re.compile(rb"\w+|\S")
-_recent = lru_cache(maxsize=64)  # several resolvers ask the same of one hunk
-_tokens_of = lru_cache(maxsize=8)(_TOKEN.findall)
+_recent = lru_cache(maxsize=16)  # several resolvers ask the same of one hunk
+_tokens_of = _recent(TOKEN.findall)
+_spaced_tokens_of = _recent(re.compile(rb"\s*(?:\w+|[\x80-\xff]+|\S)|\s+").findall)
 
 
 def _clusters(fork: list[Edit], upstream: list[Edit]) -> Iterator[tuple[int, int, list[Edit], list[Edit]]]:
@@ -34,19 +33,29 @@ def _version(side: Items, own: list[Edit], start: int, end: int) -> Items:
     return side[own[0].new_start - (own[0].start - start) : own[-1].new_end + (end - own[-1].end)]
 
 
+@_recent
+def _edits_by_key(old: tuple[bytes, ...], new: tuple[bytes, ...], key: Callable[[bytes], bytes]) -> list[Edit]:
+    return edits([*map(key, old)], [*map(key, new)])
+
+
+def _respelt(base: Items, fork: Items, upstream: Items) -> Items:
+    """Items that no side edited, each in the spelling of the side that changed it."""
+    if base == upstream:
+        return fork
+    return [new if new != old else own for old, own, new in zip(base, fork, upstream, strict=True)]
+
+
 def merge(
     base: Items, fork: Items, upstream: Items, clash: Clash, key: Callable[[bytes], bytes] = bytes
 ) -> list[bytes] | None:
     """Both sides' edits. Items with equal keys are the same item, in the spelling of the side that changed it."""
-    keys = [*map(key, base)]
-    fork_edits, upstream_edits = (edits(keys, [*map(key, side)]) for side in (fork, upstream))
+    fork_edits, upstream_edits = (_edits_by_key(tuple(base), tuple(side), key) for side in (fork, upstream))
     merged: list[bytes] = []
     at = fork_at = upstream_at = 0
     for start, end, forks, upstreams in (*_clusters(fork_edits, upstream_edits), (len(base), len(base), [], [])):
-        for offset, item in enumerate(base[at:start]):
-            theirs = upstream[upstream_at + offset]
-            merged.append(theirs if theirs != item else fork[fork_at + offset])
-        fork_at, upstream_at, old = fork_at + start - at, upstream_at + start - at, base[start:end]
+        alike = start - at
+        merged += _respelt(base[at:start], fork[fork_at : fork_at + alike], upstream[upstream_at : upstream_at + alike])
+        fork_at, upstream_at, old = fork_at + alike, upstream_at + alike, base[start:end]
         one = _version(fork, forks, start, end) if forks else fork[fork_at : fork_at + len(old)]
         other = (
             _version(upstream, upstreams, start, end) if upstreams else upstream[upstream_at : upstream_at + len(old)]
@@ -91,7 +100,7 @@ def merge_lines(base: bytes, fork: bytes, upstream: bytes, clash: Clash = refuse
 @_recent
 def merge_tokens(base: bytes, fork: bytes, upstream: bytes, clash: Clash = refuse) -> bytes | None:
     """Blind to layout, so one side's edit survives the other's reformatting."""
-    old, one, other = (_SPACED_TOKEN.findall(b"\n" + text) for text in (base, fork, upstream))
+    old, one, other = (_spaced_tokens_of(b"\n" + text) for text in (base, fork, upstream))
     merged = merge(old, one, other, clash, bytes.strip)
     return None if merged is None else b"".join(merged).removeprefix(b"\n")
 

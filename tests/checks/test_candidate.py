@@ -5,7 +5,8 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ifubot.checks.candidate import Candidate, extra_lines
+from ifubot.checks.candidate import Candidate
+from ifubot.text.tallies import extra_lines
 
 TEXTS = st.lists(st.sampled_from([b"a\n", b"b\n", b"ab\n", b"\n", b"a"]), max_size=12).map(b"".join)
 

@@ -4,7 +4,7 @@ import re2
 
 from ifubot.formats.guards import c, cmake, python, shell
 from ifubot.formats.guards.guard import Floors, Guard
-from ifubot.formats.languages import language_of
+from ifubot.text.languages import language_of
 
 __all__ = ["Floors", "Guard", "find_guards", "may_have_guards", "mentions"]
 

@@ -1,0 +1,25 @@
+"""The comments and strings of each language. A pattern is compiled only when a merge touches its language."""
+
+import re
+from functools import cache
+
+STRING = rb""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""  # closed on its own line, in any language
+_LONG_STRING = rb'"(?:[^"\\]|\\.)*+"?'
+_C = (
+    rb'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?<=R")(\w{0,16})\(.*?(?:\)\1"|\Z)'
+    rb"""|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.\w{0,8})'"""
+)
+_HERE_DOCUMENT = rb"""(?<!<)<<-?[ \t]*['"]?([A-Za-z_]\w*+).*?(?:\n[ \t]*+\1\b|\Z)"""
+_PATTERNS = {
+    "python": rb"""#[^\n]*|("{3}|'{3}|"|')(?:[^\\"']++|\\.|["'])*?(?:\1|\\?\Z)""",
+    "toml": rb"""("{3}|'{3}).*?(?:\1|\Z)""",
+    "cmake": rb"#?\[(=*+)\[.*?(?:\]\1\]|\Z)|#[^\n]*|\\.|" + _LONG_STRING,
+    "shell": _HERE_DOCUMENT + rb"|(?<!\S)#[^\n]*|'[^']*'?|\\.|" + _LONG_STRING,
+    "yaml": rb"(?m:^)([ -]*+)[^\n]*[|>][+\-\d]*[ \r]*+\n(?:\1[ ][^\n]*\n|[ \r]*+\n)*+",  # only blocks of text
+}
+
+
+@cache
+def prose(language: str) -> re.Pattern[bytes]:
+    """C's serve for a language that has none of its own."""
+    return re.compile(_PATTERNS.get(language, _C), re.DOTALL)
