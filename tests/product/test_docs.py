@@ -12,7 +12,7 @@ from ifubot.cli import COMMANDS
 from ifubot.policy import load_policy
 from tests.fake_github.state import FORK, UPSTREAM
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 BRANCH = "develop_IFU_20260211"
 OPEN_PATH = "aten/src/ATen/cuda/CUDABlas.cpp"
