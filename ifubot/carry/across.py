@@ -10,7 +10,7 @@ def merge_with_patches(plan: Plan) -> tuple[Merge, str, tuple[PatchOutcome, ...]
     """The merge, the head of the branch, and what became of each patch, pick and revert."""
     extras = list(one_offs(plan))
     if plan.policy.settings.patches:
-        from ifubot.carry.putting import merge_with_series
+        from ifubot.carry.patches.putting_back import merge_with_series
 
         merge, head, outcomes = merge_with_series(plan)
     else:
@@ -26,7 +26,7 @@ def patches_at(plan: Plan, head: str) -> tuple[PatchOutcome, ...]:
     """Whether any commit's tree holds each patch, pick and revert that it should. One that it lacks has failed."""
     outcomes = []
     if plan.policy.settings.patches:
-        from ifubot.carry.standing import series_at
+        from ifubot.carry.patches.standing import series_at
 
         outcomes = series_at(plan, head)
     return (*outcomes, *one_offs_at(plan, head, ()))

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import click
 
-from ifubot.carry.ledger import State, ledger_of
+from ifubot.carry.ledger.states import State, ledger_of
 from ifubot.cli.options import fork_option, json_option, location_option, policy_option, upstream_repo_option
 from ifubot.cli.output import progress, show_tables
 from ifubot.model import Table

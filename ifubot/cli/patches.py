@@ -7,12 +7,12 @@ from pathlib import Path
 
 import click
 
-from ifubot.carry.checkout import Checkout, last_merged
-from ifubot.carry.diffs import read_patch
-from ifubot.carry.directory import apply_in, installed_rocm, replace_files
-from ifubot.carry.editing import patch_of_commit, refreshed, with_entry
-from ifubot.carry.series import load_series
-from ifubot.carry.standing import lay_series
+from ifubot.carry.patches.checkout import Checkout, last_merged
+from ifubot.carry.patches.editing import patch_of_commit, refreshed, with_entry
+from ifubot.carry.patches.on_disk import apply_in, installed_rocm, replace_files
+from ifubot.carry.patches.patch_file import read_patch
+from ifubot.carry.patches.series import load_series
+from ifubot.carry.patches.standing import lay_series
 from ifubot.cli.options import json_option, policy_option, repo_option
 from ifubot.cli.output import say, show_tables
 from ifubot.errors import InputError

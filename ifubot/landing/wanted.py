@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from ifubot.carry.ledger import ledger
+from ifubot.carry.ledger.states import ledger
 from ifubot.errors import InputError
 from ifubot.git import Repository
 from ifubot.git.locations import public_url

@@ -9,9 +9,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ifubot.branch.checkout import checkout_root
-from ifubot.carry.hunks import MismatchError
-from ifubot.carry.series import load_series, out_of_range
-from ifubot.carry.trees import fit, write_files
+from ifubot.carry.patches.fitting import fit, write_files
+from ifubot.carry.patches.placing import MismatchError
+from ifubot.carry.patches.series import load_series, out_of_range
 from ifubot.git import Repository
 from ifubot.git.locations import github_name, identity, public_url
 from ifubot.git.remotes import default_branch, remote_refs

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ifubot.carry.ledger import ledger
+from ifubot.carry.ledger.states import ledger
 from ifubot.git import Repository
 
 BASE = {name: f"{name} begins\n" for name in "abcdefgh"}

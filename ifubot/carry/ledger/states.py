@@ -8,8 +8,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ifubot.carry.survival import Footprint, Footprints, surviving
-from ifubot.carry.twins import Twins
+from ifubot.carry.ledger.survival import Footprint, Footprints, surviving
+from ifubot.carry.ledger.twins import Twins
 from ifubot.conflicts.sides import Sides
 from ifubot.formats.landings import Landings, Tie
 from ifubot.git import Repository

@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
-from ifubot.carry.diffs import read_patch
-from ifubot.carry.series import Carried, load_series, not_due
+from ifubot.carry.patches.patch_file import read_patch
+from ifubot.carry.patches.series import Carried, load_series, not_due
 from ifubot.errors import InputError
 from ifubot.git import Repository
 from ifubot.git.remotes import open_repository

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from ifubot.carry.applying import Files, apply_diffs
-from ifubot.carry.hunks import MismatchError
-from ifubot.carry.series import Carried, out_of_range
+from ifubot.carry.patches.applying import Files, apply_diffs
+from ifubot.carry.patches.placing import MismatchError
+from ifubot.carry.patches.series import Carried, out_of_range
 from ifubot.errors import ExternalError
 from ifubot.limits import MAX_FILE_BYTES
 from ifubot.model import File, PatchOutcome

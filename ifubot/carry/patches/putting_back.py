@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from ifubot.carry.hunks import MismatchError
-from ifubot.carry.lifting import Lifted, lift
 from ifubot.carry.one_offs import unsettled_paths
-from ifubot.carry.series import Carried, fork_series
-from ifubot.carry.standing import failure, shows_at
-from ifubot.carry.trees import fit, write_files
+from ifubot.carry.patches.fitting import fit, write_files
+from ifubot.carry.patches.lifting import Lifted, lift
+from ifubot.carry.patches.placing import MismatchError
+from ifubot.carry.patches.series import Carried, fork_series
+from ifubot.carry.patches.standing import failure, shows_at
 from ifubot.merging import merge_sides
 from ifubot.model import Merge, PatchOutcome
 from ifubot.plan import Plan

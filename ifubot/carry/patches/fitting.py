@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ifubot.carry.applying import Files, apply_diffs, gains, line_counts, shows_in
-from ifubot.carry.diffs import PatchFile
-from ifubot.carry.hunks import MismatchError
+from ifubot.carry.patches.applying import Files, apply_diffs, gains, line_counts, shows_in
+from ifubot.carry.patches.patch_file import PatchFile
+from ifubot.carry.patches.placing import MismatchError
 from ifubot.git import Repository
 from ifubot.git.apply import find_blobs, merge_text
 from ifubot.model import Commit, Entry, File, PatchStatus

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ifubot.carry.applying import apply_diffs
-from ifubot.carry.diffs import read_patch
-from ifubot.carry.hunks import MismatchError
+from ifubot.carry.patches.applying import apply_diffs
+from ifubot.carry.patches.patch_file import read_patch
+from ifubot.carry.patches.placing import MismatchError
 from ifubot.errors import InputError
 from ifubot.formats.versions import in_range
 from ifubot.model import File, Signature

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from ifubot.carry.diffs import PatchFile, read_patch
+from ifubot.carry.patches.patch_file import PatchFile, read_patch
 from ifubot.errors import InputError
 from ifubot.formats.landings import Landings, mentioning, pull_requests
 from ifubot.formats.versions import in_range

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from ifubot.carry.ledger import Carriage, judge
-from ifubot.carry.survival import Footprints, of_diff, surviving
-from ifubot.carry.twins import Twins
-from ifubot.carry.undone import earlier_landings, reverted_ifus, reverted_upstream_commit, reverts_in_force
+from ifubot.carry.ledger.reverts import earlier_landings, reverted_ifus, reverted_upstream_commit, reverts_in_force
+from ifubot.carry.ledger.states import Carriage, judge
+from ifubot.carry.ledger.survival import Footprints, of_diff, surviving
+from ifubot.carry.ledger.twins import Twins
 from ifubot.conflicts.sides import Sides
 from ifubot.formats.landings import Landings
 from ifubot.git.apply import LineDiff, changed_lines

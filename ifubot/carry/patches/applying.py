@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from ifubot.carry.diffs import FileDiff
-from ifubot.carry.hunks import MismatchError, Text
+from ifubot.carry.patches.patch_file import FileDiff
+from ifubot.carry.patches.placing import MismatchError, Text
 from ifubot.git.apply import patch_binary
 from ifubot.model import File
 from ifubot.text.diff import lines, newline

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ifubot.carry.diffs import PatchHunk
+from ifubot.carry.patches.patch_file import PatchHunk
 from ifubot.model import PatchStatus
 from ifubot.text.diff import lines, newline
 

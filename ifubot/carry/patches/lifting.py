@@ -6,11 +6,11 @@ from contextlib import suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ifubot.carry.applying import Files, apply_diffs, shows_in
-from ifubot.carry.diffs import FileDiff
-from ifubot.carry.hunks import MismatchError, Text
-from ifubot.carry.series import Carried
-from ifubot.carry.trees import Delta, Target, delta_of, merge_delta, read_files, write_files
+from ifubot.carry.patches.applying import Files, apply_diffs, shows_in
+from ifubot.carry.patches.fitting import Delta, Target, delta_of, merge_delta, read_files, write_files
+from ifubot.carry.patches.patch_file import FileDiff
+from ifubot.carry.patches.placing import MismatchError, Text
+from ifubot.carry.patches.series import Carried
 from ifubot.conflicts.sides import Sides
 from ifubot.git import Repository
 from ifubot.model import Commit, File

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
-from ifubot.carry.survival import Footprints
+from ifubot.carry.ledger.survival import Footprints
 from ifubot.formats.landings import Landings, Tie
 from ifubot.model import Change, Commit
 from ifubot.text.tallies import stripped_lines

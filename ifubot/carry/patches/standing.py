@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ifubot.carry.applying import shows_in
-from ifubot.carry.hunks import MismatchError
-from ifubot.carry.lifting import Lifted, is_current, lift, patch_commits, undo_commit
-from ifubot.carry.series import Carried, fork_series
-from ifubot.carry.trees import Target, delta_of, fit, read_files, write_files
+from ifubot.carry.patches.applying import shows_in
+from ifubot.carry.patches.fitting import Target, delta_of, fit, read_files, write_files
+from ifubot.carry.patches.lifting import Lifted, is_current, lift, patch_commits, undo_commit
+from ifubot.carry.patches.placing import MismatchError
+from ifubot.carry.patches.series import Carried, fork_series
 from ifubot.conflicts.sides import Sides
 from ifubot.git import Repository
 from ifubot.model import Commit, PatchOutcome

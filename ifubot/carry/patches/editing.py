@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import yaml
 
-from ifubot.carry.applying import apply_diffs
-from ifubot.carry.diffs import PatchFile
-from ifubot.carry.hunks import Text
-from ifubot.carry.standing import lay_series
-from ifubot.carry.trees import read_files
+from ifubot.carry.patches.applying import apply_diffs
+from ifubot.carry.patches.fitting import read_files
+from ifubot.carry.patches.patch_file import PatchFile
+from ifubot.carry.patches.placing import Text
+from ifubot.carry.patches.standing import lay_series
 from ifubot.errors import InputError
 from ifubot.git import Repository
 from ifubot.git.apply import diff

@@ -1,0 +1,1 @@
+"""The commits that only the fork has, and what became of each."""
