@@ -16,7 +16,7 @@ REVIEWS = (tree.review, ancestry.review, ledger.review, guards.review, drift.rev
 def integrate(plan: Plan, progress: Callable[[str], None] = lambda step: None) -> MergeResult:
     progress("Merging and settling conflicts")
     with ThreadPoolExecutor() as pool:
-        pool.submit(lambda: (plan.sides.upstream_changes, plan.sides.fork_changes))  # ready for the reviews
+        pool.submit(plan.sides.read_ahead)  # while git merges
         merge, head, patches = merge_with_patches(plan)
     progress("Checking the result")
     return assess(Merged(plan, merge, head, patches))
@@ -26,14 +26,15 @@ def assess(merged: Merged, reviews: Iterable[Callable[[Merged], Remarks]] = REVI
     """Run every check and audit on a branch's head."""
     plan, sides = merged.plan, merged.plan.sides
     with ThreadPoolExecutor() as pool:  # they mostly wait for git and ruff
+        fork_tip, upstream_tip = (pool.submit(sides.repo.commit, tip) for tip in (sides.fork, sides.upstream))
         remarks = [remark for found in pool.map(lambda review: list(review(merged)), reviews) for remark in found]
     unmarked = (e for c in merged.merge.conflicts if not c.parts for e in (c.base, c.fork, c.upstream) if e)
     return MergeResult(
         branch=plan.branch,
         target=plan.target,
         policy=plan.policy.name,
-        fork=sides.repo.commit(sides.fork),
-        upstream=sides.repo.commit(sides.upstream),
+        fork=fork_tip.result(),
+        upstream=upstream_tip.result(),
         base=sides.base,
         upstream_count=len(sides.upstream_commits),
         merge=merged.merge,

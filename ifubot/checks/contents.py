@@ -17,10 +17,11 @@ def review(trees: Trees) -> Iterator[Finding]:
         file for file in trees.files if file.entries.head not in (None, file.entries.fork, file.entries.upstream)
     ]
     readable = [(file, file.texts) for file in written if file.texts and file.renderings]
-    firsts = check_files([_rendered(texts, file.renderings[0]) for file, texts in readable])
-    suspects = [(file, texts, found) for (file, texts), found in zip(readable, firsts, strict=True) if found]
-    lasts = check_files([_rendered(texts, file.renderings[-1]) for file, texts, _ in suspects])
-    for (file, _, found), last in zip(suspects, lasts, strict=True):
+    # A fault counts if it is there whichever side wins. Upstream's rendering comes first, as vetting has often seen it.
+    lasts = check_files([_rendered(texts, file.renderings[-1]) for file, texts in readable])
+    suspects = [(file, texts, last) for (file, texts), last in zip(readable, lasts, strict=True) if last]
+    firsts = check_files([_rendered(texts, file.renderings[0]) for file, texts, _ in suspects])
+    for (file, _, last), found in zip(suspects, firsts, strict=True):
         shared = {(finding.kind, finding.message) for finding in last}
         yield from placed(file, [finding for finding in found if (finding.kind, finding.message) in shared])
     half_settled = [texts for file, texts in readable if not file.is_waiting and len(file.renderings) > 1]

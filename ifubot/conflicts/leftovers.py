@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from ifubot.git import Repository
-from ifubot.git.repository import MARKER_SIZE
+from ifubot.git.sealing import MARKER_SIZE
 from ifubot.limits import MAX_MARKED_BYTES
 from ifubot.model import Conflict, Edits, Entry, Side
 from ifubot.text import markers

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ifubot.conflicts.leftovers import without_wide_markers
 from ifubot.git import Repository
 from ifubot.git.merge_tree import Notice, RawMerge
-from ifubot.git.repository import MARKER_SIZE
+from ifubot.git.sealing import MARKER_SIZE
 from ifubot.limits import MAX_FILE_BYTES, MAX_HUNK_BYTES, MAX_HUNKS, MAX_LINE_BYTES, MAX_MARKED_BYTES
 from ifubot.model import Conflict, Edits, Entry, Hunk, Kind, Parts, Side, own_path
 from ifubot.text import markers

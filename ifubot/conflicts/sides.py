@@ -24,16 +24,12 @@ class Sides(Struct, frozen=True, dict=True):
     blind: bool = False  # see only what the two commits reach, as a replay must
 
     @cached_property
-    def _exclusive(self) -> tuple[list[Commit], list[Commit]]:
-        return self.repo.exclusive(self.fork, self.upstream)
-
-    @cached_property
     def bases(self) -> list[str]:
         """The merge bases, newest first."""
         # Each is where both sides' own commits end, so one such commit spares git a second walk.
         fork, upstream = (
-            {tip, *(parent for commit in commits for parent in commit.parents)}
-            for tip, commits in zip((self.fork, self.upstream), self._exclusive, strict=True)
+            {tip}.union(*own.values())
+            for tip, own in zip((self.fork, self.upstream), self.repo.divergence(self.fork, self.upstream), strict=True)
         )
         shared = fork & upstream
         return list(shared) if len(shared) == 1 else self.repo.merge_bases(self.fork, self.upstream)
@@ -59,17 +55,21 @@ class Sides(Struct, frozen=True, dict=True):
     @property
     def fork_commits(self) -> list[Commit]:
         """Every commit that only the fork has, newest first, with its changes (a merge has none)."""
-        return self._exclusive[0]
+        return self.repo.exclusive(self.fork, self.upstream)[0]
 
     @property
     def upstream_commits(self) -> list[Commit]:
         """The merged range, newest first, with its changes."""
-        return self._exclusive[1]
+        return self.repo.exclusive(self.fork, self.upstream)[1]
 
     @cached_property
     def landings(self) -> Landings:
         """Which commits of the merged range were reverted or relanded, and which hold a fork commit's change."""
         return Landings(self.upstream_commits)
+
+    def read_ahead(self) -> None:
+        """What every merge asks for, in the order in which it does."""
+        _ = self.landings, self.upstream_changes, self.fork_changes
 
     @cached_property
     def other_ifus(self) -> list[str]:

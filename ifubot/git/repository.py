@@ -20,31 +20,15 @@ from ifubot.errors import ExternalError, InputError
 from ifubot.git import output
 from ifubot.git.objects import Objects
 from ifubot.git.process import Git, prepare_git
+from ifubot.git.sealing import seal
 from ifubot.git.trees import edited_trees
 from ifubot.limits import MAX_FILE_BYTES
 from ifubot.model import Change, Commit, Edits, Entry, File, Signature
 
 Answer = TypeVar("Answer")
+Graph = dict[str, list[str]]  # commits, newest first, each with its parents
 BOT = Signature("ifubot", "ifubot@users.noreply.github.com", 0)
-MARKER_SIZE = 199  # wider than any underline in a real file
 _COMMIT_TIME = re.compile(rb"^committer .* (\d+) \S+$", re.MULTILINE)
-_SEALED_CONFIG = f"""\
-[core]
-bare = true
-attributesFile = {os.devnull}
-# Several processes run at once, and by default each maps whole packs.
-deltaBaseCacheLimit = 32m
-packedGitWindowSize = 1m
-packedGitLimit = 48m
-[advice]
-graftFileDeprecated = false
-[merge]
-conflictStyle = diff3
-directoryRenames = conflict
-renameLimit = 50000
-[diff]
-renameLimit = 50000
-"""
 
 
 class Repository(Struct):
@@ -74,7 +58,7 @@ class Repository(Struct):
                 f"{directory} is a shallow clone, which hides the merge base. Run `git fetch --unshallow`."
             )
         with tempfile.TemporaryDirectory(prefix="ifubot-") as scratch:
-            sealed = _seal(Path(scratch), objects, object_format)
+            sealed = seal(Path(scratch), objects, object_format)
             with closing(Objects(sealed, hashlib.new(object_format).digest_size)) as reader:
                 yield cls(Git(directory.resolve()), sealed, reader, object_format)
 
@@ -101,20 +85,33 @@ class Repository(Struct):
     def is_ancestor(self, ancestor: str, descendant: str) -> bool:
         return not self.git.attempt("merge-base", "--is-ancestor", ancestor, descendant).status
 
-    def log(self, *selection: str, paths: Collection[str] = (), changes: bool = False) -> list[Commit]:
+    def log(
+        self, *selection: str, paths: Collection[str] = (), changes: bool = False, stdin: bytes | None = None
+    ) -> list[Commit]:
         """Commits, newest first. Reads no blob: `changes` knows no renames, and is empty for a merge."""
         raw = ("--raw", "--no-renames", "--no-abbrev") if changes else ()
         narrow = ("--full-history", "--", *paths) if paths else ("--",)
-        return output.parse_log(self.git.run("log", "-z", "--date=raw", output.LOG_FORMAT, *raw, *selection, *narrow))
+        flags = ("-z", "--date=raw", output.LOG_FORMAT, *raw)
+        return output.parse_log(self.git.run("log", *flags, *selection, *narrow, stdin=stdin))
+
+    def divergence(self, one: str, other: str) -> tuple[Graph, Graph]:
+        """The commits that only one has, and those that only the other has, from a single walk of history."""
+        walk = ("rev-list", "--topo-order", "--left-right", "--parents", f"{one}...{other}", "--")
+        graphs: dict[str, Graph] = {"<": {}, ">": {}}
+        for commit, *parents in map(str.split, self.once(walk, lambda: self.git.text(*walk)).splitlines()):
+            graphs[commit[0]][commit[1:]] = parents
+        return graphs["<"], graphs[">"]
 
     def exclusive(self, one: str, other: str) -> tuple[list[Commit], list[Commit]]:
-        """The commits that only one has, and those that only the other has, from a single walk of history."""
-        commits = self.once(("walk", one, other), lambda: self.log("--topo-order", f"{one}...{other}", changes=True))
-        reached = {one}
-        for commit in commits:
-            if commit.id in reached:
-                reached.update(commit.parents)
-        return [c for c in commits if c.id in reached], [c for c in commits if c.id not in reached]
+        """The same commits in full, with their changes."""
+
+        def read() -> tuple[list[Commit], list[Commit]]:
+            own, others = self.divergence(one, other)
+            ids = "\n".join([*own, *others]).encode()
+            commits = self.log("--no-walk=unsorted", "--stdin", changes=True, stdin=ids) if ids else []
+            return commits[: len(own)], commits[len(own) :]
+
+        return self.once(("exclusive", one, other), read)
 
     def commit(self, commit: str) -> Commit:
         return self.log("-1", commit)[0]
@@ -219,15 +216,3 @@ class Repository(Struct):
         done = self.home.attempt("update-ref", "-m", "ifubot", ref, new, old or "")
         if done.status and self.find(ref) != new:  # a second run with the same inputs is no rival
             raise ExternalError(f"{branch} could not be moved and is left as it is. Run again. Git said: {done.err}")
-
-
-def _seal(directory: Path, objects: str, object_format: str) -> Git:
-    """Lay out a bare repository with an unborn HEAD, so that no attribute, driver or setting reaches a merge."""
-    for name in ("refs", "info"):
-        (directory / name).mkdir()
-    hashing = f"[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = {object_format}\n"
-    (directory / "config").write_text(_SEALED_CONFIG + hashing)
-    (directory / "HEAD").write_text("ref: refs/heads/unborn\n")
-    (directory / "info/attributes").write_text(f"* conflict-marker-size={MARKER_SIZE}\n")
-    sealed = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_COUNT": "0"}
-    return Git(directory, {**sealed, "GIT_ATTR_NOSYSTEM": "1", "GIT_DIR": ".", "GIT_OBJECT_DIRECTORY": objects})

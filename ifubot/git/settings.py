@@ -12,7 +12,8 @@ class Remote(NamedTuple):
 
 
 def _config(repo: Repository) -> dict[str, str]:
-    listed = repo.home.attempt("config", "-z", "--get-regexp", rf"^(remote\.|extensions\.partialclone|{cache.MARK})")
+    question = ("config", "-z", "--get-regexp", rf"^(remote\.|extensions\.partialclone|{cache.MARK})")
+    listed = repo.once(question, lambda: repo.home.attempt(*question))
     records = listed.out.decode(errors="surrogateescape").split("\0")[:-1]
     return {key: value for key, _, value in (record.partition("\n") for record in reversed(records))}
 

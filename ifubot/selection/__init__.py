@@ -41,4 +41,4 @@ def _walk_ahead(repo: Repository, request: Request, day: date | None) -> None:
     """Where the clone has both revisions, git can walk their history while the policy loads. The answer is kept."""
     if request.fork and request.upstream and not (request.upstream_repo or repo.fetch_missing):
         fork, upstream = repo.resolve(request.fork), repo.resolve(request.upstream)
-        repo.exclusive(fork, commit_on(repo, upstream, day) if day else upstream)
+        repo.divergence(fork, commit_on(repo, upstream, day) if day else upstream)

@@ -58,7 +58,7 @@ def without_comments(text: bytes) -> bytes:
 def literals(path: str, file: bytes) -> frozenset[bytes]:
     """The strings, here-documents and YAML blocks that span lines. Every blank in them counts."""
     found = (match[0] for match in prose(language_of(path)).finditer(file.replace(b"\r\n", b"\n")))
-    return frozenset(text for text in found if b"\n" in text and not text.startswith(b"/*"))
+    return frozenset(text for text in found if b"\n" in text and not text.startswith(b"/"))
 
 
 def differ_in_a_literal(path: str, files: tuple[bytes, bytes], texts: tuple[bytes, bytes]) -> bool:

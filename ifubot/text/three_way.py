@@ -14,7 +14,7 @@ _tokens_of = _recent(TOKEN.findall)
 _spaced_tokens_of = _recent(re.compile(rb"\s*(?:\w+|[\x80-\xff]+|\S)|\s+").findall)
 
 
-def _clusters(fork: list[Edit], upstream: list[Edit]) -> Iterator[tuple[int, int, list[Edit], list[Edit]]]:
+def clusters(fork: list[Edit], upstream: list[Edit]) -> Iterator[tuple[int, int, list[Edit], list[Edit]]]:
     """Runs of the base in which edits overlap or insert at one place, each with either side's edits."""
     start = end = -1
     found: tuple[list[Edit], list[Edit]] = ([], [])
@@ -29,7 +29,7 @@ def _clusters(fork: list[Edit], upstream: list[Edit]) -> Iterator[tuple[int, int
         yield start, end, *found
 
 
-def _version(side: Items, own: list[Edit], start: int, end: int) -> Items:
+def version(side: Items, own: list[Edit], start: int, end: int) -> Items:
     return side[own[0].new_start - (own[0].start - start) : own[-1].new_end + (end - own[-1].end)]
 
 
@@ -52,13 +52,13 @@ def merge(
     fork_edits, upstream_edits = (_edits_by_key(tuple(base), tuple(side), key) for side in (fork, upstream))
     merged: list[bytes] = []
     at = fork_at = upstream_at = 0
-    for start, end, forks, upstreams in (*_clusters(fork_edits, upstream_edits), (len(base), len(base), [], [])):
+    for start, end, forks, upstreams in (*clusters(fork_edits, upstream_edits), (len(base), len(base), [], [])):
         alike = start - at
         merged += _respelt(base[at:start], fork[fork_at : fork_at + alike], upstream[upstream_at : upstream_at + alike])
         fork_at, upstream_at, old = fork_at + alike, upstream_at + alike, base[start:end]
-        one = _version(fork, forks, start, end) if forks else fork[fork_at : fork_at + len(old)]
+        one = version(fork, forks, start, end) if forks else fork[fork_at : fork_at + len(old)]
         other = (
-            _version(upstream, upstreams, start, end) if upstreams else upstream[upstream_at : upstream_at + len(old)]
+            version(upstream, upstreams, start, end) if upstreams else upstream[upstream_at : upstream_at + len(old)]
         )
         if not forks or [*map(key, one)] == [*map(key, other)]:
             merged += other
