@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
-from ifubot.branch.history import IFU_NAME, Branch, read_branch
+from ifubot.branch.history import Branch, read_branch
+from ifubot.branch.names import target_of
 from ifubot.errors import InputError
 from ifubot.git import Repository, remotes
 from ifubot.git.locations import public_url
@@ -37,15 +38,15 @@ def choose(repo: Repository, revision: str | None, base: str | None = None) -> C
     revision = (revision or _default(repo, known)).removeprefix("refs/heads/")
     remote, name = ("", revision) if revision in known else _split(revision, urls)
     if name not in known and (named := repo.find(revision)):  # an IFU branch's head stands for that branch
-        at_commit = ((r, n) for n, tips in known.items() for r, tip in tips.items() if tip == named and _target(n))
+        at_commit = ((r, n) for n, tips in known.items() for r, tip in tips.items() if tip == named and target_of(n))
         remote, name = next(at_commit, (remote, name))
     tips = known.get(name, {}) if name != "HEAD" else {}
     holder = remote or next((remote for remote in ("origin", *tips) if remote and remote in tips), "origin")
     tip = tips.get(remote) or tips.get(holder) or repo.resolve(revision)
     given = base and (repo.find(base) or next(iter(known.get(base, {}).values()), None) or repo.resolve(base))
-    targets = list(known.get(_target(name), {}).values())
+    targets = list(known.get(target_of(name), {}).values())
     newest = repo.git.text("merge-base", "--independent", *targets).split() if targets[1:] else targets
-    branch = read_branch(repo, tip, given or next(iter(newest), None), name if tips or _target(name) else "")
+    branch = read_branch(repo, tip, given or next(iter(newest), None), name if tips or target_of(name) else "")
     return Chosen(branch, tip, given, name if tips else None, tips.get(""), urls.get(holder))
 
 
@@ -55,17 +56,15 @@ def _split(ref: str, remote_names: Collection[str]) -> tuple[str, str]:
     return (remote, short[len(remote) + 1 :]) if remote else ("", ref)
 
 
-def _target(name: str) -> str:
-    return named["target"] if (named := IFU_NAME.fullmatch(name)) else ""
-
-
 def _default(repo: Repository, names: Collection[str]) -> str:
     current = repo.home.text("branch", "--show-current")
-    return current if _target(current) else (current and _only(names)) or current or "HEAD"
+    return current if target_of(current) else (current and _only(names)) or current or "HEAD"
 
 
 def _only(names: Collection[str]) -> str | None:
-    found = sorted(filter(_target, names), key=lambda name: name.rpartition("_IFU_")[2].replace("-", ""), reverse=True)
+    found = sorted(
+        filter(target_of, names), key=lambda name: name.rpartition("_IFU_")[2].replace("-", ""), reverse=True
+    )
     if len(found) > 1:
         listed = ", ".join(found[:_MAX_LISTED]) + ", …" * (len(found) > _MAX_LISTED)
         raise InputError(f"There are {len(found)} IFU branches: {listed}. Name one (for `resolve`, with --branch).")
@@ -78,7 +77,7 @@ def _from_remote(repo: Repository, url: str, revision: str | None, base: str | N
     name = revision or _only(names)
     if not name:
         raise InputError(f"{public_url(url)} has no IFU branch. Name a branch, or run `ifubot merge --publish`.")
-    target = base or (_target(name) if _target(name) in names else None)
+    target = base or (target_of(name) if target_of(name) in names else None)
     tip, *bound = remotes.fetch(repo, url, [name, *([target] if target else [])])
     local = repo.find(f"refs/heads/{name}")
     if local and repo.is_ancestor(tip, local):

@@ -10,6 +10,7 @@ from ifubot.branch.state import State
 from ifubot.errors import InputError
 from ifubot.git.locations import remote_url, web_url
 from ifubot.model import SIDES, Finding, MergeResult, PatchOutcome
+from ifubot.text.markers import OWN_OPENING
 
 
 def assess(state: State, fork_url: str | None = None, reviewed: bool = True) -> MergeResult:
@@ -26,7 +27,7 @@ def assess(state: State, fork_url: str | None = None, reviewed: bool = True) -> 
 
 def _is_own_marker(finding: Finding) -> bool:
     """The bot's markers round a hunk that is left are reported once, as that hunk."""
-    return finding.kind == "conflict-marker" and "`<<<<<<< fork`" in finding.message
+    return finding.kind == "conflict-marker" and f"`{OWN_OPENING.decode()}`" in finding.message
 
 
 def _page(repository: str | None) -> str | None:

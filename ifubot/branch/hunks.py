@@ -85,5 +85,4 @@ class CurrentFile:
 def _only_hunk(hunk: Hunk, text: bytes) -> bool:
     """Whether these are the hunk's own lines in another style of markers, with nobody's edits among them."""
     own = {line.rstrip() for side in (hunk.base, hunk.fork, hunk.upstream) for line in lines(side)}
-    marks = (b"<" * 7, b"|" * 7, b"=" * 7, b">" * 7)
-    return all(line.rstrip() in own or line.startswith(marks) for line in lines(text))
+    return all(line.rstrip() in own or line.startswith(markers.SIGNS) for line in lines(text))

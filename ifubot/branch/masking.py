@@ -5,10 +5,9 @@ import re
 
 from msgspec import Struct
 
-from ifubot.text.diff import lines
+from ifubot.text.markers import blocks
 
-_OPENING, _CLOSING = re.compile(rb"<{7}(?: .*)?\r?\n"), re.compile(rb">{7}(?: .*)?\r?\n?")
-PLACEHOLDER = re.compile(rb"^ifubot-hunk-[0-9a-f]{64}\n", re.MULTILINE)
+_PLACEHOLDER = re.compile(rb"^ifubot-hunk-[0-9a-f]{64}\n", re.MULTILINE)
 
 
 class Masks(Struct):
@@ -17,15 +16,11 @@ class Masks(Struct):
     _blocks: dict[bytes, bytes] = {}
 
     def hide(self, text: bytes) -> bytes:
-        shown: list[bytes] = []
-        start = None
-        for line in lines(text):
-            shown.append(line)
-            if _OPENING.fullmatch(line):
-                start = len(shown) - 1
-            elif start is not None and _CLOSING.fullmatch(line):
-                shown[start:], start = [self.line_for(b"".join(shown[start:]))], None
-        return b"".join(shown)
+        pieces, at = [], 0
+        for start, end in blocks(text):
+            pieces += [text[at:start], self.line_for(text[start:end])]
+            at = end
+        return b"".join([*pieces, text[at:]])
 
     def line_for(self, block: bytes) -> bytes:
         line = b"ifubot-hunk-%s\n" % hashlib.sha256(block).hexdigest().encode()
@@ -33,4 +28,4 @@ class Masks(Struct):
         return line
 
     def reveal(self, text: bytes) -> bytes:
-        return PLACEHOLDER.sub(lambda found: self._blocks.get(found[0], found[0]), text)
+        return _PLACEHOLDER.sub(lambda found: self._blocks.get(found[0], found[0]), text)

@@ -16,7 +16,7 @@ from ifubot.model import Change, Conflict, Merge, PatchOutcome, Table
 from ifubot.plan import Plan
 from ifubot.policy import Policy
 from ifubot.review import Merged
-from ifubot.text.markers import MARKER
+from ifubot.text.markers import MARKER, MARKER_FOR_GREP
 from ifubot.trailers import read_trailers
 
 
@@ -101,7 +101,7 @@ def _overlay(repo: Repository, branch: Branch, records: Records, merge: Merge, c
 
 def _has_markers(repo: Repository, commit: str, path: str) -> bool:
     repo.prefetch(entry.oid for entry in repo.entries(commit, [path]).values())
-    return repo.git.attempt("grep", "-q", "-E", "^(<{7,}|>{7,}) ", commit, "--", path).status != 1
+    return repo.git.attempt("grep", "-q", "-E", MARKER_FOR_GREP, commit, "--", path).status != 1
 
 
 def _other_changes(redone: Merged, overlay: Overlay, changes: dict[str, Change]) -> Table:

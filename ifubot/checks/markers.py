@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterator
 
 from ifubot.checks.source import Problem, Source, shown
+from ifubot.text.markers import ANY_MARKER, SIGNS
 
-_MARKER = re.compile(rb"(?:<{7,}|>{7,}|\|{7,})(?:[ \t].*)?|={7}[ \t]*")
 _RULE = b"======="
 _TITLE = re.compile(rb"[A-Z][\w :]*")
 
 
 def find(source: Source) -> Iterator[Problem]:
-    if not any(mark * 7 in source.text for mark in (b"<", b"|", b"=", b">")):
+    if not any(sign in source.text for sign in SIGNS):
         return
     lines = source.text.split(b"\n")
     inside = False  # a whole hunk is one problem
     for index, line in enumerate(lines):
-        if not _MARKER.fullmatch(line) or (line.startswith(_RULE) and _is_underline(source, lines, index)):
+        if not ANY_MARKER.fullmatch(line) or (line.startswith(_RULE) and _is_underline(source, lines, index)):
             continue
         if line.startswith(b"<") or not inside:
             message = f"The conflict marker `{shown(line)}` is left in the file."

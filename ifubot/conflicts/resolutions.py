@@ -1,12 +1,14 @@
 """What became of each hunk, read from the file as it ended up."""
 
-from collections.abc import Callable
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
 
 from ifubot.model import Hunk, Parts
-from ifubot.text.diff import edits, lines, widen
-from ifubot.text.markers import MARKER
+from ifubot.text.diff import Edit, edits, lines, widen
+from ifubot.text.markers import MARKER, SIGNS
 
 Span = tuple[int, int]
+_SLACK = 2  # lines
 _GUESSES: tuple[Callable[[Hunk], bytes], ...] = (
     lambda hunk: hunk.fork,
     lambda hunk: hunk.upstream,
@@ -35,17 +37,29 @@ def resolutions(parts: Parts, final: bytes) -> list[bytes | None]:
         text, spans = lay_out(parts, guess)
         changes = edits(text, target)
         for number, (start, end) in enumerate(spans):
-            # An edit close by may be part of the answer, slid along repeated lines.
-            near = [e for e in changes if start - 2 <= e.end and e.start <= end + 2]
-            if all(any(low <= e.start and e.end <= high for low, high in spans) for e in near):
+            near = _near(changes, start, end)
+            if all(_is_within(edit, spans) for edit in near):
                 distance = sum(e.end - e.start + e.new_end - e.new_start for e in near)
                 answer = (distance, b"".join(target[slice(*widen(changes, start, end))]))
                 best[number] = min(answer, best.get(number, answer))
+        if not changes:
+            break
     hunks = enumerate(part for part in parts if isinstance(part, Hunk))
     return [best[n][1] if n in best and not _is_marked(best[n][1], hunk) else None for n, hunk in hunks]
+
+
+def _near(changes: Sequence[Edit], start: int, end: int) -> Sequence[Edit]:
+    """An edit close by may be part of the answer, slid along repeated lines."""
+    first = bisect_left(changes, start - _SLACK, key=lambda edit: edit.end)
+    return changes[first : bisect_right(changes, end + _SLACK, key=lambda edit: edit.start)]
+
+
+def _is_within(edit: Edit, spans: Sequence[Span]) -> bool:
+    before = bisect_right(spans, edit.start, key=lambda span: span[0])
+    return before > 0 and edit.end <= spans[before - 1][1]
 
 
 def _is_marked(answer: bytes, hunk: Hunk) -> bool:
     """A row of `=` counts only if neither side has it, since it is as often an underline."""
     new = set(answer.splitlines()).difference(hunk.fork.splitlines(), hunk.upstream.splitlines())
-    return bool(MARKER.search(answer)) or any(line.startswith((b"=======", b"|||||||")) for line in new)
+    return bool(MARKER.search(answer)) or any(line.startswith(SIGNS) for line in new)

@@ -7,7 +7,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from ifubot.branch.history import IFU_NAME
+from ifubot.branch.names import IFU_NAME
 from ifubot.github.client import GitHub
 from ifubot.github.values import MAX_BODY, MAX_LABEL, PullRequest, RefusedError
 from ifubot.model import MergeResult

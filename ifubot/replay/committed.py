@@ -1,11 +1,11 @@
 """What people committed for each conflict of a past merge. What ifubot wrote there is left out."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
 from ifubot.branch.hunks import CurrentFile
+from ifubot.branch.overlay import paths_of
 from ifubot.branch.records import read_records
 from ifubot.conflicts.resolutions import resolutions
 from ifubot.git import Repository
@@ -25,30 +25,35 @@ class Version(Struct, frozen=True):
     marked: bool  # it has conflict markers that neither side had
 
 
+class HunkAnswers(Struct, frozen=True):
+    """What was committed in each hunk's place. Hunks count from 0."""
+
+    by_version: Sequence[Sequence[bytes | None]]  # None where the lines around the hunk changed too
+    bots: set[int]  # the hunks that ifubot settled and that nobody changed afterwards
+
+    def texts(self, index: int) -> set[bytes]:
+        """What people wrote for a hunk, where that can be told."""
+        found = () if index in self.bots else (answers[index] for answers in self.by_version)
+        return {text for text in found if text is not None}
+
+
 class Committed(Struct, frozen=True):
     versions: Sequence[Version]  # as first settled and, if that differs, as it landed
     bots_text: bytes | None = None  # the file in the merge commit, if ifubot made that
 
-    def by_hunk(self, parts: Parts) -> list[list[bytes | None]]:
-        """For each version that is a file, the text in each hunk's place; None where the lines around changed too."""
-        return [resolutions(parts, version.text) for version in self.versions if version.text is not None]
+    @property
+    def texts(self) -> list[bytes]:
+        return [version.text for version in self.versions if version.text is not None]
+
+    def by_hunk(self, parts: Parts) -> HunkAnswers:
+        return HunkAnswers([resolutions(parts, text) for text in self.texts], self.bots_hunks(parts))
 
     def bots_hunks(self, parts: Parts) -> set[int]:
-        """The hunks that ifubot settled and that nobody changed afterwards."""
         last = self.versions[-1].text
         if self.bots_text is None or last is None:
             return set()
         pairs = zip(CurrentFile(parts, self.bots_text).places, CurrentFile(parts, last).places, strict=True)
         return {index for index, (bots, final) in enumerate(pairs) if not bots.marked and bots.text == final.text}
-
-    def hunk_texts(self, parts: Parts) -> dict[int, set[bytes]]:
-        """What people wrote for each hunk, from 0, where that can be told."""
-        bots, texts = self.bots_hunks(parts), defaultdict(set)
-        for answers in self.by_hunk(parts):
-            for index, text in enumerate(answers):
-                if text is not None and index not in bots:
-                    texts[index].add(text)
-        return dict(texts)
 
 
 def identity(conflict: Conflict) -> Identity:
@@ -98,7 +103,7 @@ def _first_settled(
 
 
 def _versions(repo: Repository, commit: str, conflicts: Sequence[Conflict]) -> dict[str, Version]:
-    groups = {c.path: {c.path, *(path for edits in c.outcomes.values() for path in edits)} for c in conflicts}
+    groups = {c.path: paths_of(c) for c in conflicts}
     entries = repo.entries(commit, {path for group in groups.values() for path in group})
     files = (entry for c in conflicts for entry in (entries.get(c.path), c.fork, c.upstream))
     blobs = repo.blobs(entry.oid for entry in files if entry and entry.is_file)

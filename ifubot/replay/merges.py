@@ -1,17 +1,16 @@
 """Find the merges to redo, each with the commits in which people may have finished it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import UTC, date, datetime
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ifubot.branch.history import MAX_BRANCH_COMMITS, Branch, read_branch
-from ifubot.conflicts.precedents import upstream_merges
+from ifubot.conflicts.past_merges import ForkHistory
 from ifubot.conflicts.sides import Sides
 from ifubot.errors import InputError
 from ifubot.git import Repository
-from ifubot.model import Commit
 
 
 class Past(Struct, frozen=True):
@@ -23,37 +22,18 @@ class Past(Struct, frozen=True):
         return datetime.fromtimestamp(self.branch.merge.committer.time, UTC).date()
 
 
-class _Descent:
-    """A branch's commits, its tip first, to be walked forwards."""
-
-    def __init__(self, commits: Sequence[Commit]) -> None:
-        self._trunk = {commit.id for commit in commits[:1]}
-        for commit in commits:
-            if commit.id in self._trunk:
-                self._trunk.update(commit.parents[:1])
-        trunk_last = sorted(commits, key=lambda commit: commit.id in self._trunk)
-        self._children = {parent: commit for commit in trunk_last for parent in commit.parents[:1]}
-        self._landed = {parent for commit in commits for parent in commit.parents[1:]} - self._trunk
-        self._next_merges = {merge.commit.id for merge in upstream_merges(commits)}
-
-    def follow(self, branch: Branch) -> Past:
-        """As far as the commit that landed, or the next merge of upstream."""
-        line = [branch.merge]
-        while line[-1].id not in self._landed and len(line) <= MAX_BRANCH_COMMITS:
-            child = self._children.get(line[-1].id)
-            if not child or child.id in self._next_merges:
-                break
-            line.append(child)
-        return Past(replace(branch, later=tuple(line[1:])), reviewed=line[-1].id in self._landed)
+def _followed(history: ForkHistory, branch: Branch) -> Past:
+    commits, is_branch = history.sequel(branch.merge, MAX_BRANCH_COMMITS)
+    return Past(replace(branch, later=tuple(commits[1:])), reviewed=is_branch)
 
 
 def past_merges(sides: Sides) -> Iterator[Past]:
     """Every merge of upstream that the fork holds, newest first."""
-    descent = _Descent(sides.fork_commits)
-    for commit, fork, upstream in upstream_merges(sides.fork_commits):
+    history = ForkHistory(sides.fork_commits)
+    for commit, fork, upstream in history.merges:
         # The fork's first pull request is merged into a commit of upstream's, and brings nothing from there.
         if sides.repo.merge_bases(fork, upstream) not in ([], [upstream]):
-            yield descent.follow(Branch(commit.id[:12], commit, fork, upstream, fork, ()))
+            yield _followed(history, Branch(commit.id[:12], commit, fork, upstream, fork, ()))
 
 
 def named_merge(repo: Repository, name: str, fork: str | None, upstream: str | None) -> Past:
@@ -67,4 +47,5 @@ def named_merge(repo: Repository, name: str, fork: str | None, upstream: str | N
             branch = replace(branch, fork=branch.upstream, upstream=branch.fork, base=branch.upstream)
     if branch.later or branch.landed or not fork:
         return Past(branch, reviewed=True)
-    return _Descent(repo.log("--topo-order", "--ancestry-path", f"{branch.head}..{fork}", changes=True)).follow(branch)
+    after = repo.log("--topo-order", "--ancestry-path", f"{branch.head}..{fork}", changes=True)
+    return _followed(ForkHistory(after), branch)

@@ -43,7 +43,8 @@ class Redone(Struct, frozen=True):
 def reopen(repo: Repository, past: Past, seen: set[Identity]) -> Opened:
     """A conflict counts if a person settled it and it is not in `seen`, to which it is then added."""
     sides = Sides(repo, past.branch.fork, past.branch.upstream, blind=True)
-    raw = merge_tree(repo, sides.fork, sides.upstream)
+    bases = repo.merge_bases(sides.fork, sides.upstream)
+    raw = merge_tree(repo, sides.fork, sides.upstream, bases[0] if len(bases) == 1 else None)
     conflicts = read_conflicts(repo, raw, {"fork": sides.fork, "upstream": sides.upstream})
     committed = read_committed(repo, past, conflicts)
     counted = [c for c in conflicts if c.path in committed and identity(c) not in seen]
@@ -60,15 +61,14 @@ def redo(repo: Repository, merges: Sequence[Past], policy: Policy, progress: Cal
 
 
 def _compare(opened: Opened, policy: Policy) -> Iterator[Compared]:
-    sides, conflicts = opened.sides, opened.conflicts
-    # All are settled, counted or not, since the ranking looks at the whole merge.
+    sides, conflicts = opened.sides, [conflict for conflict in opened.conflicts if conflict.path in opened.committed]
     settled = settle(gather_cases(sides, policy, conflicts), policy)
     blobs = sides.repo.blobs(entry.oid for c in conflicts for entry in (c.fork, c.upstream) if entry and entry.is_file)
     for raw, conflict in zip(conflicts, settled, strict=True):
-        if committed := opened.committed.get(raw.path):
-            yield Compared(
-                replace(conflict, parts=(), suggestions=(), fork_commits=(), upstream_commits=()),
-                *mark(conflict, committed, blobs),
-                ways_taken(raw, committed, blobs),
-                committed.versions[0].commit,
-            )
+        committed = opened.committed[raw.path]
+        yield Compared(
+            replace(conflict, parts=(), suggestions=(), fork_commits=(), upstream_commits=()),
+            *mark(conflict, committed, blobs),
+            ways_taken(raw, committed, blobs),
+            committed.versions[0].commit,
+        )

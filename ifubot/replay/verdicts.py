@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ifubot.merging import whole_file_edits
 from ifubot.model import SIDES, Conflict, Entry, File, Proposal, Side
-from ifubot.replay.committed import Committed, Version
+from ifubot.replay.committed import Committed, HunkAnswers, Version
 from ifubot.text import markers
 from ifubot.text.diff import squeeze
 from ifubot.text.layout import essence
@@ -33,7 +33,8 @@ class Way(NamedTuple):
 
 def compare(path: str, answer: bytes, committed: Iterable[bytes]) -> Verdict:
     """The best verdict that any of people's texts gives."""
-    return _best(_compare(path, answer, text) for text in committed)
+    texts = set(committed)
+    return "agree" if answer in texts else _best(_compare(path, answer, text) for text in texts)
 
 
 def _compare(path: str, one: bytes, other: bytes) -> Verdict:
@@ -63,14 +64,14 @@ def mark(conflict: Conflict, committed: Committed, blobs: Mapping[str, bytes]) -
     if not conflict.parts:
         return Mark(False, "open"), [("", Mark(False, "open"))]
     answers = [markers.as_suggested(hunk) for hunk in conflict.hunks]
-    verdict = "open" if None in answers else _of_hunks(conflict, [answer or b"" for answer in answers], committed)
-    texts, bots = committed.hunk_texts(conflict.parts), committed.bots_hunks(conflict.parts)
+    written = committed.by_hunk(conflict.parts)
+    verdict = "open" if None in answers else _of_hunks(conflict, answers, committed, written)
     marks = []
     for index, hunk in enumerate(conflict.hunks):
-        if index in bots:
+        if index in written.bots:
             continue
         if proposal := hunk.decision or next(iter(hunk.suggestions), None):
-            own = compare(conflict.path, proposal.text, texts.get(index, ()))
+            own = compare(conflict.path, proposal.text, written.texts(index))
             # Where a hunk's place cannot be told, the whole file can still show it right.
             marks.append((proposal.resolver, Mark(bool(hunk.decision), _best([own, verdict]))))
         else:
@@ -81,9 +82,10 @@ def mark(conflict: Conflict, committed: Committed, blobs: Mapping[str, bytes]) -
 def ways_taken(conflict: Conflict, committed: Committed, blobs: Mapping[str, bytes]) -> frozenset[Way]:
     """The rules that would have given what people ended with. `conflict` is as git left it."""
     final, ways = replace(committed, versions=committed.versions[-1:]), set()
+    written = final.by_hunk(conflict.parts) if conflict.parts else None
     for side in SIDES:
         whole = _of_whole(conflict, Proposal("", "", side=side), final.versions, blobs)
-        hunks = _of_hunks(conflict, [hunk.side(side) for hunk in conflict.hunks], final) if conflict.parts else whole
+        hunks = _of_hunks(conflict, [hunk.side(side) for hunk in conflict.hunks], final, written) if written else whole
         ways |= {way for way, found in ((Way(side, "file"), whole), (Way(side, "hunks"), hunks)) if found == "agree"}
     return frozenset(ways)
 
@@ -105,15 +107,14 @@ def _of_whole(
     return _best(max((of_path(path, version) for path in edits), key=VERDICTS.index) for version in versions)
 
 
-def _of_hunks(conflict: Conflict, answers: Sequence[bytes], committed: Committed) -> Verdict:
+def _of_hunks(conflict: Conflict, answers: Sequence[bytes | None], committed: Committed, written: HunkAnswers) -> Verdict:
     """People's files count as they are, and also without their edits away from any hunk."""
 
     def render(texts: Iterable[bytes | None]) -> bytes:
         each = iter(texts)
         return markers.render(conflict.parts, lambda hunk: next(each))
 
-    bots = committed.bots_hunks(conflict.parts)
-    files = [version.text for version in committed.versions if version.text is not None]
-    for texts in committed.by_hunk(conflict.parts) if answers else ():
-        files.append(render(answers[index] if index in bots else text for index, text in enumerate(texts)))
+    files = committed.texts
+    for texts in written.by_version if answers else ():
+        files.append(render(answers[index] if index in written.bots else text for index, text in enumerate(texts)))
     return compare(conflict.path, render(answers), files)

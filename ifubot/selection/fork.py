@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from ifubot.branch.history import IFU_NAME
+from ifubot.branch.names import IFU_NAME
 from ifubot.errors import InputError
 from ifubot.git.output import parse_entries
 from ifubot.policy import POLICY_PATH, Policy, load_policy

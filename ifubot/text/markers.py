@@ -1,16 +1,35 @@
-"""Conflict markers: read them into parts, and write parts back."""
+"""Conflict markers: recognise them, read them into parts, and write parts back."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from ifubot.model import Hunk, Parts, Side
 from ifubot.text.diff import newline
 
+SIGNS = (b"<<<<<<<", b"|||||||", b"=======", b">>>>>>>")  # how each marker begins
 # Opening and closing markers only: a row of `=` is as often an underline.
 MARKER = re.compile(rb"^(?:<{7,}|>{7,})(?: .*)?\r?$", re.MULTILINE)
+MARKER_FOR_GREP = "^(<{7,}|>{7,}) "
+# As git writes them, with a label: no drawn line counts, so it can judge files that no merge made.
+LABELLED_MARKER = re.compile(rb"^(?:<{7,8}|>{7,8}) \S", re.MULTILINE)
+# Any of the four, as a whole line without its ending. The caller must tell an underline by what is around it.
+ANY_MARKER = re.compile(rb"(?:<{7,}|>{7,}|\|{7,})(?:[ \t].*)?|={7}[ \t]*")
+OWN_OPENING = b"<<<<<<< fork"
 
+_OUTERMOST = re.compile(rb"^(?:<{7}(?: .*)?\r?\n|>{7}(?: .*)?\r?(?:\n|\Z))", re.MULTILINE)
 _MOST_READINGS = 50
 _LABELS = {b"<": b" fork", b"|": b" base", b"=": b"", b">": b" upstream"}
+
+
+def blocks(text: bytes) -> Iterator[tuple[int, int]]:
+    """The offsets of each stretch from an opening marker to its closing one, whatever lies between."""
+    start = None
+    for found in _OUTERMOST.finditer(text):
+        if found[0].startswith(b"<"):
+            start = found.start()
+        elif start is not None:
+            yield start, found.end()
+            start = None
 
 
 def parse(text: bytes, size: int = 7, fits: Callable[[Hunk], bool] = lambda hunk: True) -> Parts:
@@ -62,7 +81,7 @@ def taking(text: bytes, size: int, side: Side) -> bytes:
 
 
 def marked(hunk: Hunk, ending: bytes = b"\n") -> bytes:
-    sections = ((b"<<<<<<< fork", hunk.fork), (b"||||||| base", hunk.base), (b"=======", hunk.upstream))
+    sections = ((OWN_OPENING, hunk.fork), (b"||||||| base", hunk.base), (b"=======", hunk.upstream))
     text = b"".join(mark + ending + side + (ending if side[-1:] not in b"\n" else b"") for mark, side in sections)
     return text + b">>>>>>> upstream" + ending
 
