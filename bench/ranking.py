@@ -105,14 +105,13 @@ def gather(objects: Path, rows: Sequence[Row]) -> Iterator[Example]:
             opened = reopen(repo, _past(repo, row), seen)
             # The others have no ballot, and a submodule's would be looked up over the network.
             conflicts = [conflict for conflict in opened.conflicts if conflict.hunks]
-            if not any(conflict.path in opened.committed for conflict in conflicts):
-                continue
-            for draft in draft_all(gather_cases(opened.sides, policy, conflicts), policy):
+            counted = [conflict for conflict in conflicts if conflict.path in opened.committed]
+            for draft in draft_all(gather_cases(opened.sides, policy, counted), policy):
                 path, weight = draft.conflict.path, max(len(draft.ballots), 1) ** -0.5
-                texts = opened.committed[path].hunk_texts(draft.conflict.parts) if path in opened.committed else {}
+                written = opened.committed[path].by_hunk(draft.conflict.parts)
                 for index, ballot in draft.ballots.items():
-                    if index in texts:
-                        right = [compare(path, a.proposal.text, texts[index]) in RIGHT for a in ballot.answers]
+                    if texts := written.texts(index):
+                        right = [compare(path, a.proposal.text, texts) in RIGHT for a in ballot.answers]
                         yield Example(ballot, right, weight)
 
 

@@ -62,13 +62,15 @@ def _default(repo: Repository, names: Collection[str]) -> str:
 
 
 def _only(names: Collection[str]) -> str | None:
-    found = sorted(
-        filter(target_of, names), key=lambda name: name.rpartition("_IFU_")[2].replace("-", ""), reverse=True
-    )
+    found = sorted(filter(target_of, names), key=_date_in, reverse=True)
     if len(found) > 1:
         listed = ", ".join(found[:_MAX_LISTED]) + ", …" * (len(found) > _MAX_LISTED)
         raise InputError(f"There are {len(found)} IFU branches: {listed}. Name one (for `resolve`, with --branch).")
     return next(iter(found), None)
+
+
+def _date_in(name: str) -> str:
+    return name.rpartition("_IFU_")[2].replace("-", "")
 
 
 def _from_remote(repo: Repository, url: str, revision: str | None, base: str | None) -> Chosen:

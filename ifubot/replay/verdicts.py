@@ -107,7 +107,9 @@ def _of_whole(
     return _best(max((of_path(path, version) for path in edits), key=VERDICTS.index) for version in versions)
 
 
-def _of_hunks(conflict: Conflict, answers: Sequence[bytes | None], committed: Committed, written: HunkAnswers) -> Verdict:
+def _of_hunks(
+    conflict: Conflict, answers: Sequence[bytes | None], committed: Committed, written: HunkAnswers
+) -> Verdict:
     """People's files count as they are, and also without their edits away from any hunk."""
 
     def render(texts: Iterable[bytes | None]) -> bytes:
