@@ -35,13 +35,12 @@ class Demand(Struct, frozen=True):
     extras: frozenset[str]
     source: frozenset[str]  # links and options, which can only be equal or not
 
-    def same(self, other: Demand) -> bool:
-        alike = (self.extras, self.source) == (other.extras, other.source)
-        return alike and within(self.versions, other.versions) and within(other.versions, self.versions)
-
 
 def same(one: Demand | None, other: Demand | None) -> bool:
-    return one == other or bool(one and other and one.same(other))
+    if not (one and other):
+        return one is other
+    alike = (one.extras, one.source) == (other.extras, other.source)
+    return alike and within(one.versions, other.versions) and within(other.versions, one.versions)
 
 
 def marker(line: Line) -> Marker | None:

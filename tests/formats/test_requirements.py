@@ -1,6 +1,8 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
 
 from ifubot.formats.requirements import parse
 
@@ -32,3 +34,15 @@ def test_reads_each_kind_of_line(text, name, comment):
 def test_lines_join_into_the_file(pieces):
     text = b"".join(pieces)
     assert b"".join(line.text for line in parse(text)) == text
+
+
+@given(st.lists(st.sampled_from(["a", "B7", "-", "_", ".", " ", ",", "==", ">=", "<", "!=", "~=", "1", "1.2", "*"])))
+@example(["a", ">=", "1.2", ",", " ", "<", "1"])
+def test_a_line_has_a_name_exactly_where_packaging_reads_one(pieces):
+    text = "a" + "".join(pieces)
+    try:
+        name = canonicalize_name(Requirement(text).name)
+    except InvalidRequirement:
+        name = ""
+    [line] = parse(text.encode())
+    assert " --" in text or (line.name, bool(line.requirement)) == (name, bool(name))

@@ -11,10 +11,9 @@ from ifubot.formats import pins
 from ifubot.model import Hunk, Parts, Side
 from ifubot.resolvers.keyed import verdicts
 from ifubot.resolvers.keyed.framing import merge_plainly
-from ifubot.resolvers.keyed.weaving import Item, weave
+from ifubot.resolvers.keyed.weaving import Item, at_issue, weave
 from ifubot.text.diff import lines, squeeze
 
-NAME = "pins"
 _COMMIT = re.compile(r"[0-9a-fA-F]{7,64}")
 _VERSION = re.compile(r"v?\d+(\.\d+)+\S*")
 _REQUIREMENT = re.compile(rb"^[\w.\[\],-]+ *(?:[=<>~!]=|[<>]| @ )", re.MULTILINE)
@@ -22,17 +21,20 @@ _REQUIREMENT = re.compile(rb"^[\w.\[\],-]+ *(?:[=<>~!]=|[<>]| @ )", re.MULTILINE
 
 def merge(case: Case) -> Parts | None:
     sides = (case.fork, case.upstream)
+    by_key: Callable[..., Parts]
     if posixpath.basename(case.path) == ".gitmodules":
-        return merge_plainly(case, NAME, partial(_merge_sections, case))
-    if all(any(row for _, row in pins.related_commits(side)) for side in sides):
-        return merge_plainly(case, NAME, partial(_merge_lines, case, _row_key))
-    if all(_REQUIREMENT.search(side.removeprefix(BOM_UTF8)) for side in sides):
-        from ifubot.resolvers.keyed import requirements
+        by_key = partial(_merge_sections, case)
+    elif all(any(map(pins.related_row, lines(side))) for side in sides):
+        by_key = partial(_merge_lines, case, _row_key)
+    elif all(_REQUIREMENT.search(side.removeprefix(BOM_UTF8)) for side in sides):
+        from ifubot.resolvers.keyed import requirements  # `packaging` is slow to load
 
         return requirements.merge(case)
-    if all(map(pins.single_pin, sides)):
-        return merge_plainly(case, NAME, partial(_merge_lines, case, _pin_key))
-    return None
+    elif all(map(pins.single_pin, sides)):
+        by_key = partial(_merge_lines, case, _pin_key)
+    else:
+        return None
+    return merge_plainly(case, "pins", lambda *texts: at_issue(case, by_key(*texts)))
 
 
 def _row_key(line: bytes) -> str | None:
@@ -53,26 +55,26 @@ def _merge_lines(case: Case, key: Callable[[bytes], str | None], *texts: bytes, 
     base, fork, upstream = (
         [(name + of if (name := key(line)) else None, line) for line in lines(text)] for text in texts
     )
-    return weave(NAME, base, fork, upstream, partial(_settle_line, case))
+    return weave(base, fork, upstream, partial(_settle_line, case))
 
 
 def _settle_line(case: Case, name: str, hunk: Hunk) -> Parts:
     base, fork, upstream = map(squeeze, (hunk.base, hunk.fork, hunk.upstream))
     if fork in (base, upstream) or upstream == base:
         text = hunk.upstream if fork == base else hunk.fork
-        return (verdicts.decided(NAME, hunk, text, f"One side's change to the {name} is only spacing."),)
+        return (verdicts.decided(hunk, text, f"One side's change to the {name} is only spacing."),)
     if not (fork and upstream):
-        return (verdicts.removed(NAME, hunk, name),)
+        return (verdicts.removed(hunk, name),)
     own, new = (pins.single_pin(text) or "" for text in (hunk.fork, hunk.upstream))
     short, long = sorted((own, new), key=len)
     if _COMMIT.fullmatch(short) and _COMMIT.fullmatch(long) and long.lower().startswith(short.lower()):
         text = hunk.fork if own == long else hunk.upstream
-        return (verdicts.decided(NAME, hunk, text, "Both sides pin the same commit."),)
+        return (verdicts.decided(hunk, text, "Both sides pin the same commit."),)
     likelier: Side = "fork"
     if _VERSION.fullmatch(own) and _VERSION.fullmatch(new) and _numbers(new) > _numbers(own):
         likelier = "upstream"
-    later = verdicts.superseded(NAME, case, hunk, name)
-    return (later or verdicts.undecided(NAME, hunk, name, likelier, f"Both sides changed the {name}."),)
+    later = verdicts.superseded(case, hunk, name)
+    return (later or verdicts.undecided(hunk, name, likelier, f"Both sides changed the {name}."),)
 
 
 def _numbers(version: str) -> list[int]:
@@ -89,7 +91,7 @@ def _merge_sections(case: Case, *texts: bytes) -> Parts:
             return _merge_lines(case, _setting_key, hunk.base, hunk.fork, hunk.upstream, of=f" of {name}")
         return _settle_line(case, name, hunk)
 
-    return weave(NAME, base, fork, upstream, settle)
+    return weave(base, fork, upstream, settle)
 
 
 def _sections(text: bytes, paths: dict[str, str]) -> list[Item]:

@@ -3,8 +3,8 @@
 import os
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from msgspec import Struct
 from packaging.specifiers import SpecifierSet
 
 from ifubot.formats.demands import (
@@ -21,19 +21,19 @@ from ifubot.formats.demands import (
 )
 from ifubot.formats.requirements import Line, parse
 from ifubot.model import Side
-from ifubot.resolvers.keyed.framing import changed
+from ifubot.resolvers.keyed.verdicts import changed
 from ifubot.text.diff import squeeze
 
 _PIECES = re.compile(rb"(\s*)([\w.-]+)(\s*\[[^\]]*\]|)(\s*)([^;]*?)(\s*;.*|)", re.DOTALL)
 
 
-class Agreement(NamedTuple):
+class Agreement(Struct, frozen=True):
     text: bytes
     reason: str
     side: Side | None  # whose lines these are, if either's
 
 
-class Disagreement(NamedTuple):
+class Disagreement(Struct, frozen=True):
     note: str
     likelier: Side
 

@@ -1,7 +1,7 @@
 """Merge a requirements file package by package. A package alone in its block takes the block's comments with it."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby, takewhile
@@ -11,14 +11,13 @@ from packaging.utils import canonicalize_name
 from ifubot.conflicts.case import Case
 from ifubot.formats.demands import marker
 from ifubot.formats.requirements import Line, by_package, parse
-from ifubot.model import Hunk, Parts, Side
+from ifubot.model import NAMED, Hunk, Parts, Side
 from ifubot.policy.schema import Resolve
 from ifubot.resolvers.keyed import verdicts
-from ifubot.resolvers.keyed.framing import merge_plainly
+from ifubot.resolvers.keyed.framing import UnreadableError, merge_plainly
 from ifubot.resolvers.keyed.reconciling import Agreement, reconcile
-from ifubot.resolvers.keyed.weaving import Item, UnreadableError, uncontested, weave
+from ifubot.resolvers.keyed.weaving import Item, at_issue, weave
 
-NAME = "requirements"
 _PINNED_COMMENT = re.compile(rb"\s*#\s*pinned versions?\s*:", re.IGNORECASE)
 _INDEX_OPTION = re.compile(rb"\s*(-i|--index-url)\b")
 _PINNED_KEY = "the comment on pinned versions"
@@ -26,20 +25,22 @@ Run = list[Line]  # one package's adjacent lines, or one line of another kind
 
 
 def merge(case: Case) -> Parts | None:
-    return merge_plainly(case, NAME, partial(_merge, case))
+    return merge_plainly(case, "requirements", lambda *texts: at_issue(case, _merge(case, *texts)))
 
 
 def _merge(case: Case, *texts: bytes) -> Parts:
     files = _gathered([parse(text) for text in texts])
-    if not any(line.name for file in files for line in file):
+    names = {line.name for file in files for line in file}
+    if not any(names):
         raise UnreadableError
     blocks = [list(_blocks(file)) for file in files]
     sharing = {run[0].name for file in blocks for block in file if _statements(block) > 1 for run in block}
     if all(len(file) <= 1 for file in blocks):  # comments at the top of a plain list belong to no package
-        sharing = {line.name for file in files for line in file}
+        sharing = names
     old, own, new = ({line.text for line in file if line.code and not line.name} for file in files)
-    items = [[item for block in file for item in _items(block, sharing, (own & new) - old)] for file in blocks]
-    return weave(NAME, items[0], items[1], items[2], partial(_settle, case))
+    added_twice = (own & new) - old
+    base, fork, upstream = ([item for block in file for item in _items(block, sharing, added_twice)] for file in blocks)
+    return weave(base, fork, upstream, partial(_settle, case))
 
 
 def _runs(file: Sequence[Line]) -> list[Run]:
@@ -48,20 +49,26 @@ def _runs(file: Sequence[Line]) -> list[Run]:
 
 def _gathered(files: list[list[Line]]) -> list[list[Line]]:
     """Bring together a package's scattered lines, if both sides changed it and its runs do not correspond."""
+    run_counts = (Counter(name for name, _ in groupby(line.name for line in file)) for file in files)
+    scattered = {name for counts in run_counts for name, count in counts.items() if name and count > 1}
+    if not scattered:
+        return files
     packages = [by_package(file) for file in files]
-    shapes: list[dict[str, list[list[str]]]] = [defaultdict(list) for _ in files]
-    for shape, file in zip(shapes, files, strict=True):
-        for run in _runs(file):
-            shape[run[0].name].append([str(marker(line)) for line in run])
-    scattered = set()
-    for name in {name for shape in shapes for name, runs in shape.items() if name and len(runs) > 1}:
-        old, own, new = ([line.text for line in package.get(name, ())] for package in packages)
-        if old not in (own, new) and not shapes[0][name] == shapes[1][name] == shapes[2][name]:
-            scattered.add(name)
+    gather = {name for name in scattered if not _merges_in_place(*(each.get(name, []) for each in packages))}
     return [
-        sorted(file, key=lambda line: (package[line.name][0] if line.name in scattered else line).number)
+        sorted(file, key=lambda line: (package[line.name][0] if line.name in gather else line).number)
         for file, package in zip(files, packages, strict=True)
     ]
+
+
+def _merges_in_place(base: list[Line], fork: list[Line], upstream: list[Line]) -> bool:
+    return _text(base) in (_text(fork), _text(upstream)) or _shape(base) == _shape(fork) == _shape(upstream)
+
+
+def _shape(package: list[Line]) -> list[tuple[str, bool]]:
+    """Each line's marker, and whether it follows the line before it directly."""
+    ends = {line.number + line.text.count(b"\n") for line in package}
+    return [(str(marker(line)), line.number in ends) for line in package]
 
 
 def _blocks(file: Sequence[Line]) -> Iterator[list[Run]]:
@@ -104,44 +111,51 @@ def _preferred(case: Case, name: str) -> Side | None:
 
 def _settle(case: Case, name: str, entry: Hunk) -> Parts:
     """Both sides changed this entry: its lines, the comments around them, or both."""
-    side = _preferred(case, name)
-    by_policy = f"Both sides changed {name}, and the policy prefers {verdicts.WHOSE[side]}." if side else ""
     if not (entry.fork and entry.upstream):
-        return (
-            verdicts.decided(NAME, entry, entry.side(side), by_policy) if side else verdicts.removed(NAME, entry, name),
-        )
-    parsed = [parse(text) for text in (entry.base, entry.fork, entry.upstream)]
-    own = [[line for line in file if line.name] for file in parsed]
-    if not own[1]:
-        return (verdicts.undecided(NAME, entry, name, "fork", f"Both sides changed {name}."),)
-    core = Hunk(_text(own[0]), _text(own[1]), _text(own[2]))
-    settled = side is not None
-    if not (middle := uncontested(NAME, name, core)):
-        if side:
-            core = verdicts.decided(NAME, core, core.side(side), by_policy)
-        elif isinstance(answer := reconcile(name, own[0], own[1], own[2]), Agreement):
-            core, side, settled = verdicts.decided(NAME, core, answer.text, answer.reason), answer.side, True
-        elif later := verdicts.superseded(NAME, case, core, name):
-            core, side, settled = later, "upstream", True
-        else:
-            core, side = verdicts.undecided(NAME, core, name, answer.likelier, answer.note), answer.likelier
-        middle = (core,)
-    elif core.fork != core.upstream:
-        side, settled = "upstream" if core.fork == core.base else "fork", True
+        return (_by_policy(case, name, entry) or verdicts.removed(entry, name),)
+    versions = [parse(text) for text in (entry.base, entry.fork, entry.upstream)]
+    packages = [[line for line in version if line.name] for version in versions]
+    if not packages[1]:
+        return (verdicts.undecided(entry, name, "fork", f"Both sides changed {name}."),)
+    middle, side, settled = _settle_lines(case, name, *packages)
 
     def follow(_: str, comment: Hunk) -> Parts:
         if side and settled:
-            reason = f"The comment on pinned versions goes with {verdicts.WHOSE[side]} {name}."
-            return (verdicts.decided(NAME, comment, comment.side(side), reason),)
+            reason = f"The comment on pinned versions goes with {NAMED[side]}'s {name}."
+            return (verdicts.decided(comment, comment.side(side), reason),)
         note = f"Both sides changed the pinned versions of {name}."
-        return (verdicts.undecided(NAME, comment, "comment", side or "upstream", note),)
+        return (verdicts.undecided(comment, "comment", side or "upstream", note),)
 
-    before = [_comments(takewhile(lambda line: not line.name, file)) for file in parsed]
-    after = [_comments(file[len(lead) + len(run) :]) for file, lead, run in zip(parsed, before, own, strict=True)]
-    return (
-        *weave(NAME, before[0], before[1], before[2], follow),
-        *middle,
-        *weave(NAME, after[0], after[1], after[2], follow),
+    before = [_comments(takewhile(lambda line: not line.name, version)) for version in versions]
+    after = [
+        _comments(file[len(lead) + len(run) :]) for file, lead, run in zip(versions, before, packages, strict=True)
+    ]
+    return (*weave(before[0], before[1], before[2], follow), *middle, *weave(after[0], after[1], after[2], follow))
+
+
+def _settle_lines(case: Case, name: str, *packages: list[Line]) -> tuple[Parts, Side | None, bool]:
+    """The answer for a package's own lines, whose lines it takes if either's, and whether that is settled."""
+    base, fork, upstream = packages
+    hunk = Hunk(_text(base), _text(fork), _text(upstream))
+    if parts := verdicts.uncontested(hunk, name):
+        if hunk.fork == hunk.upstream:
+            return parts, _preferred(case, name), True
+        return parts, "upstream" if hunk.fork == hunk.base else "fork", True
+    if preferred := _by_policy(case, name, hunk):
+        return (preferred,), _preferred(case, name), True
+    answer = reconcile(name, base, fork, upstream)
+    if isinstance(answer, Agreement):
+        return (verdicts.decided(hunk, answer.text, answer.reason),), answer.side, True
+    if later := verdicts.superseded(case, hunk, name):
+        return (later,), "upstream", True
+    return (verdicts.undecided(hunk, name, answer.likelier, answer.note),), answer.likelier, False
+
+
+def _by_policy(case: Case, name: str, hunk: Hunk) -> Hunk | None:
+    if not (side := _preferred(case, name)):
+        return None
+    return verdicts.decided(
+        hunk, hunk.side(side), f"Both sides changed {name}, and the policy prefers {NAMED[side]}'s."
     )
 
 

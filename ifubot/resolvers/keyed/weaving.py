@@ -3,52 +3,53 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
-from typing import NamedTuple
 
+from msgspec import Struct
+
+from ifubot.conflicts.case import Case
 from ifubot.model import Hunk, Parts, Proposal
-from ifubot.text.diff import Edit, edits
+from ifubot.resolvers.keyed.framing import UnreadableError
+from ifubot.resolvers.keyed.verdicts import changed, uncontested
+from ifubot.text.diff import Edit, edits, lines
 
 Item = tuple[str | None, bytes]  # a key, or None for a line that has none, and the text
 Settle = Callable[[str, Hunk], Parts]  # asked about each key that the sides changed differently
 _KEY = b"\0"  # starts a key's place in an outline; git finds no text conflict in a file that holds it
 
 
-class UnreadableError(Exception):
-    """The file cannot be merged by key without guessing."""
-
-
-class _Place(NamedTuple):
+class _Place(Struct, frozen=True):
     token: bytes
-    rank: int  # of a key's places, the highest gets its text
+    rank: int  # of a key's places, the first of the highest rank gets its text
 
 
-def weave(resolver: str, base: Sequence[Item], fork: Sequence[Item], upstream: Sequence[Item], settle: Settle) -> Parts:
+def weave(base: Sequence[Item], fork: Sequence[Item], upstream: Sequence[Item], settle: Settle) -> Parts:
     (old, old_texts), (own, own_texts), (new, new_texts) = map(_outline, (base, fork, upstream))
-    woven = [piece for region in _regions(old, own, new) for piece in _combine(resolver, *region)]
-    places = sorted((piece.rank, -index, piece.token) for index, piece in enumerate(woven) if isinstance(piece, _Place))
-    chosen = {token: -index for _, index, token in places}
+    woven = [piece for region in _regions(old, own, new) for piece in _combine(*region)]
+    chosen: dict[bytes, _Place] = {}
+    for piece in woven:
+        if isinstance(piece, _Place) and piece.rank > chosen.setdefault(piece.token, piece).rank:
+            chosen[piece.token] = piece
     parts: list[bytes | Hunk] = []
-    for index, piece in enumerate(woven):
+    for piece in woven:
         if not isinstance(piece, _Place):
             parts.append(piece)
-        elif chosen[piece.token] == index:
+        elif chosen[piece.token] is piece:
             hunk = Hunk(old_texts[piece.token], own_texts[piece.token], new_texts[piece.token])
             key = piece.token.split(_KEY)[1].decode(errors="surrogateescape")
-            parts += uncontested(resolver, key, hunk) or settle(key, hunk)
+            parts += uncontested(hunk, key) or settle(key, hunk)
     return tuple(parts)
 
 
-def uncontested(resolver: str, name: str, hunk: Hunk) -> Parts:
-    """The answer where at most one change was made, else nothing."""
-    if hunk.base == hunk.fork == hunk.upstream:
-        return (hunk.base,)
-    if hunk.fork != hunk.upstream and hunk.base not in (hunk.fork, hunk.upstream):
-        return ()
-    text = hunk.upstream if hunk.fork == hunk.base else hunk.fork
-    who = "Both sides" if hunk.fork == hunk.upstream else "Only the fork" if text == hunk.fork else "Only upstream"
-    what = "changed" if hunk.base and text else "added" if text else "removed"
-    reason = f"{who} {what} {name}{' alike' if hunk.fork == hunk.upstream else ''}."
-    return (Hunk(hunk.base, hunk.fork, hunk.upstream, Proposal(resolver, reason, text, certain=True)),)
+def at_issue(case: Case, parts: Parts) -> Iterator[bytes | Hunk]:
+    """The same parts, but that a lone change which git merged by itself is text, and no hunk."""
+    versions = (text for hunk in case.conflict.hunks for text in (hunk.base, hunk.fork, hunk.upstream))
+    conflicted = {line.strip() for text in versions for line in lines(text)} - {b""}
+    for part in parts:
+        if isinstance(part, Hunk) and part.decision and len({part.base, part.fork, part.upstream}) < 3:
+            touched = set(lines(part.base)) ^ set(lines(part.decision.text))
+            yield part.decision.text if conflicted.isdisjoint(map(bytes.strip, touched)) else part
+        else:
+            yield part
 
 
 def _outline(items: Sequence[Item]) -> tuple[list[bytes], dict[bytes, bytes]]:
@@ -105,16 +106,16 @@ def _prose(items: list[bytes]) -> list[bytes]:
 
 
 def _combine(
-    resolver: str, base: list[bytes], fork: list[bytes], upstream: list[bytes], following: bytes
+    base: list[bytes], fork: list[bytes], upstream: list[bytes], following: bytes
 ) -> Iterator[bytes | Hunk | _Place]:
     # A key that one side removed keeps a place, for the hunk that it needs if the other side changed it.
     yield from (_Place(item, 0) for item in base if _is_key(item))
     old, own, new = set(base), set(fork), set(upstream)
     merged: Sequence[bytes | Hunk]
     if fork == upstream or base in (fork, upstream):
-        merged = upstream if fork == base else fork
+        merged = changed(base, fork, upstream)
     elif set(_prose(base)) - own - new and _prose(fork) != _prose(upstream):
-        merged = _reworded(resolver, base, fork, upstream)
+        merged = _reworded(base, fork, upstream)
     else:
         dropped = old - (own & new)
         merged = _union([i for i in fork if i not in dropped], [i for i in upstream if i not in dropped], following)
@@ -140,7 +141,7 @@ def _union(fork: list[bytes], upstream: list[bytes], following: bytes) -> list[b
     return merged + fork[at:]
 
 
-def _reworded(resolver: str, base: list[bytes], fork: list[bytes], upstream: list[bytes]) -> list[bytes | Hunk]:
+def _reworded(base: list[bytes], fork: list[bytes], upstream: list[bytes]) -> list[bytes | Hunk]:
     """One hunk for plain lines that both sides rewrote, between the keys that come before and after them."""
     before: list[bytes] = []
     after: list[bytes] = []
@@ -154,8 +155,8 @@ def _reworded(resolver: str, base: list[bytes], fork: list[bytes], upstream: lis
         before, after = before + first, after + last
         texts.append(b"".join(middle))
     suggestions = (
-        Proposal(resolver, "Both sides rewrote these lines. This is upstream's text.", texts[1]),
-        Proposal(resolver, "Both sides rewrote these lines. This is the fork's text.", texts[0]),
+        Proposal("", "Both sides rewrote these lines. This is upstream's text.", texts[1]),
+        Proposal("", "Both sides rewrote these lines. This is the fork's text.", texts[0]),
     )
     old = b"".join(item for item in base if not _is_key(item))
     return [*before, Hunk(old, texts[0], texts[1], None, suggestions if texts[1] else suggestions[::-1]), *after]

@@ -8,16 +8,9 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from ifubot.formats.hipify import SCOPE_TAGS, Mapping, MappingTable
-from ifubot.model import Hunk, Proposal
+from ifubot.model import Hunk
 from ifubot.resolvers.keyed.hipify.versions import Place, Versions
-
-
-def decided(hunk: Hunk, text: bytes, reason: str) -> Hunk:
-    return replace(hunk, decision=Proposal("hipify", reason, text, certain=True))
-
-
-def suggested(hunk: Hunk, text: bytes, reason: str) -> Hunk:
-    return replace(hunk, suggestions=(Proposal("hipify", reason, text),), note=reason)
+from ifubot.resolvers.keyed.verdicts import decided, suggested
 
 
 class Judge:
@@ -75,7 +68,7 @@ class Judge:
         key, versions = fork.key, self.versions
         if base and (base.code, base.tail) == (upstream.code, upstream.tail):
             return self._carried(hunk, fork, hunk.fork, table, f"Only the fork changed `{key}`.")
-        if base and base[:4] == fork[:4] and base.remarks == fork.remarks:
+        if base and base.tags == fork.tags and self._meaning(base) == self._meaning(fork):
             return None
         if fork.target != upstream.target and not (base and base.target in (fork.target, upstream.target)):
             return replace(hunk, note=f"The fork maps `{key}` to `{fork.target}`, and upstream to `{upstream.target}`.")

@@ -1,15 +1,16 @@
 """Merge what surrounds the entries: imports, code, comments and whole tables. Each table counts as one line."""
 
 import re
-from itertools import groupby
 
 from msgspec.structs import replace
 
 from ifubot.formats.hipify import MappingTable
 from ifubot.model import Hunk, Parts
-from ifubot.resolvers.keyed.hipify.entries import Judge, decided
+from ifubot.resolvers.keyed.framing import UnreadableError, rewritten
+from ifubot.resolvers.keyed.hipify.entries import Judge
 from ifubot.resolvers.keyed.hipify.outline import merge_outline
 from ifubot.resolvers.keyed.hipify.versions import Version, Versions
+from ifubot.resolvers.keyed.verdicts import decided
 from ifubot.text import markers
 from ifubot.text.diff import lines, words
 
@@ -29,27 +30,23 @@ class Frame:
         found = {word.decode() for word in words(re.sub(rb"#.*", b"", text))}
         return found | {"*"} if b"import *" in text else found
 
-    def fill(self, bodies: dict[str, Parts], judge: Judge) -> Parts | None:
-        """The whole file. None if changes to a table's entries and to its place or brackets collide."""
+    def fill(self, bodies: dict[str, Parts], judge: Judge) -> Parts:
+        """The whole file. Refuses one in which changes to a table's entries and to its place or brackets collide."""
         slots: dict[bytes, Parts] = {b"": (self.constants,) if self.constants else ()}
         for name, table in self.versions.upstream.tables.items():
             opening, closing = (self._bracket(name, which) for which in ("opening", "closing"))
-            if opening is None or closing is None:
-                return None
-            if not table.opening.endswith(b"\n") and any(isinstance(part, Hunk) for part in bodies[name]):
-                opening = table.opening + self.versions.ending if isinstance(opening, bytes) else opening
+            has_hunks = any(isinstance(part, Hunk) for part in bodies[name])
+            if has_hunks and isinstance(opening, bytes) and not table.opening.endswith(b"\n"):
+                opening += b"\n"
             slots[name.encode()] = (opening, *bodies[name], closing)
         parts: list[bytes | Hunk] = []
         for part in self.parts:
-            if isinstance(part, bytes):
-                pieces = _SLOT.split(part)
-                parts += [p for index, piece in enumerate(pieces) for p in (slots[piece] if index % 2 else [piece])]
-            elif hunk := self._spell_out(part, slots, judge):
-                parts.append(hunk)
+            if isinstance(part, Hunk):
+                parts.append(self._spell_out(part, slots, judge))
             else:
-                return None
-        runs = groupby(filter(None, parts), lambda part: isinstance(part, bytes))
-        return tuple(part for plain, run in runs for part in ([b"".join(run)] if plain else run))  # type: ignore[arg-type]
+                for index, piece in enumerate(_SLOT.split(part)):
+                    parts += slots[piece] if index % 2 else [piece]
+        return tuple(parts)
 
     def _outline(self, version: Version) -> bytes:
         """A table that upstream dropped is left out: the fork's changes to it are judged entry by entry."""
@@ -72,9 +69,8 @@ class Frame:
         if not upstream:
             if self.versions.upstream.tagged or words(texts[1].replace(fork[0], b"")).intersection(added):
                 return None
-            texts[:] = [
-                b"\0\n" + text.replace(side, b"", 1) for text, side in zip(texts, (base[0], fork[0], b""), strict=True)
-            ]
+            # Upstream's file has no place for the slot, so it follows the blank line that opens each version.
+            texts[:] = [b"\n\0" + _CONSTANTS.sub(b"", text, 1) for text in texts]
             return decided(hunk, b"", "Upstream's shape has no tags, so the fork's import of them is not needed.")
         if b"*" in fork[0] or b" as " in fork[0]:
             return None
@@ -85,7 +81,7 @@ class Frame:
         text = hunk.upstream[:end] + b"".join(b", " + name for name in added) + hunk.upstream[end:]
         return decided(hunk, text, f"The fork also imports {b', '.join(added).decode()}.")
 
-    def _bracket(self, name: str, which: str) -> bytes | Hunk | None:
+    def _bracket(self, name: str, which: str) -> bytes | Hunk:
         versions = self.versions
         new = versions.upstream.tables[name]
         own = versions.fork.tables.get(name, new)
@@ -94,10 +90,10 @@ class Frame:
         if name not in versions.fork.tables or fork.split() in (base.split(), upstream.split()):
             return bytes(upstream)
         if base != upstream or own.pairs != new.pairs:
-            return None
+            raise UnreadableError
         return decided(Hunk(*texts), fork, f"Only the fork changed the {which} of {own.name}.")
 
-    def _spell_out(self, hunk: Hunk, slots: dict[bytes, Parts], judge: Judge) -> Hunk | None:
+    def _spell_out(self, hunk: Hunk, slots: dict[bytes, Parts], judge: Judge) -> Hunk:
         """A hunk of the outline with its tables written in."""
         versions = self.versions
         texts = {}
@@ -107,23 +103,15 @@ class Frame:
             if slot not in slots:
                 texts[slot] = self._own_table(name, judge, doubts)
             elif any(isinstance(part, Hunk) for part in slots[slot]):
-                return None
+                raise UnreadableError
             else:
                 texts[slot] = markers.render(slots[slot], markers.as_decided)
             if name in versions.base.tables and name not in versions.fork.tables:
                 old, new = (_targets(version.tables[name]) for version in (versions.base, versions.upstream))
                 if keys := [key for key, target in new.items() if old.get(key) != target]:
                     doubts.append(f"The fork dropped {name}, in which upstream added or changed `{keys[0]}`.")
-
-        def spell(text: bytes) -> bytes:
-            return _SLOT.sub(lambda found: texts[found[1]], text)
-
-        whole = Hunk(spell(hunk.base), spell(hunk.fork), spell(hunk.upstream), note=hunk.note)
-        if doubts:
-            return replace(whole, note=" ".join(doubts))
-        if hunk.decision:
-            return decided(whole, spell(hunk.decision.text), hunk.decision.reason)
-        return replace(whole, suggestions=tuple(replace(one, text=spell(one.text)) for one in hunk.suggestions))
+        whole = rewritten(hunk, lambda text: _SLOT.sub(lambda found: texts[found[1]], text))
+        return replace(whole, decision=None, suggestions=(), note=" ".join(dict.fromkeys(doubts))) if doubts else whole
 
     def _own_table(self, name: str, judge: Judge, doubts: list[str]) -> bytes:
         """A table that only the fork has, in upstream's shape."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from ifubot.model import Hunk
-from ifubot.resolvers.keyed.hipify.entries import decided, suggested
+from ifubot.resolvers.keyed.verdicts import decided, suggested
 from ifubot.text.diff import Edit, edits, lines
 
 _INERT = re.compile(rb"\0\w|\s*#")  # a table or a comment

@@ -1,20 +1,23 @@
 """Put the fork's changes at their places among upstream's entries."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from msgspec.structs import replace
 
 from ifubot.model import Hunk, Parts
-from ifubot.resolvers.keyed.hipify.entries import Judge, decided
-from ifubot.resolvers.keyed.hipify.versions import Item, Place, Version, Versions
+from ifubot.resolvers.keyed.hipify.entries import Judge
+from ifubot.resolvers.keyed.hipify.versions import Place, Version, Versions
+from ifubot.resolvers.keyed.verdicts import decided
 from ifubot.text.diff import edits
+
+_Following = dict[int, list[Hunk]]  # by the index of the item of upstream's that they follow; -1 at the start
 
 
 def carry(versions: Versions, judge: Judge) -> dict[str, Parts]:
     """What stands between the brackets of each of upstream's tables."""
     base, fork, upstream = versions.base, versions.fork, versions.upstream
     changed: dict[Place, Hunk] = {}
-    following: dict[Place | str, list[Hunk]] = defaultdict(list)  # an item, or the start of a table
+    added: dict[str, _Following] = {name: defaultdict(list) for name in upstream.tables}
     for name, items in fork.items.items():
         if name not in base.tables and name not in upstream.tables:
             continue  # the fork's own table, which the frame carries whole
@@ -22,7 +25,7 @@ def carry(versions: Versions, judge: Judge) -> dict[str, Parts]:
         moved = _moved(base, fork, name)
         moved -= _moved(base, upstream, name) if moved else set()
         home = name if name in upstream.tables else _heir(versions, name)
-        anchor: Place | str = home
+        following, anchor = added[home], -1
         for place in (*items, *(place for place in old if place not in items)):
             there = versions.whereabouts(place)
             present = there in upstream.all
@@ -36,20 +39,21 @@ def carry(versions: Versions, judge: Judge) -> dict[str, Parts]:
                 changed[place], arrival = _move(hunk, place)
                 following[anchor].append(arrival)
             elif present:
-                anchor = there if there.table == home and place.key != b"" else anchor
+                if there.table == home and place.key != b"":
+                    anchor = upstream.all[there].index
                 if hunk:
                     changed[there] = hunk
             elif hunk:
                 if hunk.decision and hunk.decision.text and fork.tagged == upstream.tagged:
                     hunk = decided(hunk, items[place].blanks + hunk.decision.text, hunk.decision.reason)
                 following[_before_its_repeat(upstream, place, anchor)].append(hunk)
-    return {name: _body(versions, name, changed, following) for name in upstream.tables}
+    return {name: _body(versions, name, changed, added[name]) for name in upstream.tables}
 
 
 def _heir(versions: Versions, name: str) -> str:
     """The table that took most of a dropped one's entries, else the last."""
-    moves = [versions.whereabouts(place).table for place in versions.base.items[name]]
-    return max(reversed(versions.upstream.tables), key=moves.count)
+    moves = Counter(versions.whereabouts(place).table for place in versions.base.items[name])
+    return max(reversed(versions.upstream.tables), key=moves.__getitem__)
 
 
 def _moved(base: Version, side: Version, name: str) -> set[Place]:
@@ -71,20 +75,16 @@ def _move(hunk: Hunk, place: Place) -> tuple[Hunk, Hunk]:
     return decided(replace(hunk, fork=b""), b"", reason), arrival
 
 
-def _before_its_repeat(upstream: Version, place: Place, anchor: Place | str) -> Place | str:
+def _before_its_repeat(upstream: Version, place: Place, anchor: int) -> int:
     """An entry that a later one overrides in the fork must not override that one here."""
-    last = place._replace(repeat=0)
-    if not place.repeat or isinstance(place.key, bytes) or isinstance(anchor, str) or last not in upstream.all:
-        return anchor
-    order: list[Place | str] = [place.table, *upstream.items[place.table]]
-    return order[min(order.index(anchor), order.index(last) - 1)]
+    last = upstream.all.get(place._replace(repeat=0))
+    return min(anchor, last.index - 1) if place.repeat and last and last.entry else anchor
 
 
-def _body(versions: Versions, name: str, changed: dict[Place, Hunk], following: dict[Place | str, list[Hunk]]) -> Parts:
-    items: dict[Place, Item] = versions.upstream.items[name]
-    parts: list[bytes | Hunk] = [*following.get(name, ())]
-    last_followed = max((index for index, place in enumerate(items) if place in following), default=-1)
-    for index, (place, item) in enumerate(items.items()):
-        text = versions.whole(item) if item.text and index <= last_followed else item.text
-        parts += [item.blanks, changed.get(place, text), *following.get(place, ())]
+def _body(versions: Versions, name: str, changed: dict[Place, Hunk], following: _Following) -> Parts:
+    parts: list[bytes | Hunk] = [*following.get(-1, ())]
+    last_followed = max(following, default=-1)
+    for place, item in versions.upstream.items[name].items():
+        text = versions.whole(item) if item.text and item.index <= last_followed else item.text
+        parts += [item.blanks, changed.get(place, text), *following.get(item.index, ())]
     return tuple(parts)

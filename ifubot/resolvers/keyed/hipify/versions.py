@@ -10,6 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from ifubot.formats.hipify import Mapping, Mappings, MappingTable
+from ifubot.resolvers.keyed.framing import UnreadableError
 from ifubot.text.diff import lines
 
 
@@ -21,9 +22,10 @@ class Place(NamedTuple):
     repeat: int  # how many more of this key follow in the table; the last one is in force
 
 
-class Item(NamedTuple):
+class Item(Struct, frozen=True, gc=False):
     """An entry, or a line of comment between entries."""
 
+    index: int  # in its table
     blanks: bytes  # the empty lines above it
     text: bytes
     entry: Mapping | None
@@ -55,19 +57,23 @@ class Versions(Struct, frozen=True):
     base: Version
     fork: Version
     upstream: Version
-    ending: bytes
 
     @classmethod
-    def match(cls, base: Mappings, fork: Mappings, upstream: Mappings, ending: bytes) -> Versions | None:
-        """None for a file that cannot be read whole, or whose shape the fork chose itself."""
-        files = (base, fork, upstream)
-        if any(file.unreadable or len({table.name for table in file.tables}) < len(file.tables) for file in files):
-            return None
-        if not (fork.tables and upstream.tables):
-            return None
-        found = cls(Version(base, base), Version(fork, base), Version(upstream, base), ending)
-        reshaped = found.base.all and found.fork.tagged not in (found.base.tagged, found.upstream.tagged)
-        return None if reshaped else found
+    def match(cls, base: Mappings, fork: Mappings, upstream: Mappings) -> Versions:
+        """Refuses a file that cannot be read whole, or whose shape the fork chose itself."""
+        doubled = any(len({table.name for table in file.tables}) < len(file.tables) for file in (base, fork, upstream))
+        if (
+            doubled
+            or base.unreadable
+            or fork.unreadable
+            or upstream.unreadable
+            or not (fork.tables and upstream.tables)
+        ):
+            raise UnreadableError
+        found = cls(Version(base, base), Version(fork, base), Version(upstream, base))
+        if found.base.all and found.fork.tagged not in (found.base.tagged, found.upstream.tagged):
+            raise UnreadableError
+        return found
 
     def whereabouts(self, place: Place) -> Place:
         """Where upstream has an entry of the base, which it may have moved to another table."""
@@ -83,7 +89,7 @@ class Versions(Struct, frozen=True):
         if entry.tags and self.upstream.tagged:
             value = f"({', '.join((value, *entry.tags))})"
         code = f"({key}, {value})," if like.pairs else f"{key}: {value},"
-        return indent(like) + b"  ".join((code.encode(), *entry.remarks)) + self.ending
+        return indent(like) + b"  ".join((code.encode(), *entry.remarks)) + b"\n"
 
     def reshape(self, version: Version, place: Place, like: MappingTable) -> bytes:
         """One version's item, fit to stand in a table of upstream's, and as it was written where that is possible."""
@@ -101,7 +107,7 @@ class Versions(Struct, frozen=True):
         text = item.text
         if item.entry and b"," not in item.entry.tail.partition(b"#")[0]:
             text = item.entry.code + b"," + item.entry.tail
-        return text if text.endswith(b"\n") else text + self.ending
+        return text if text.endswith(b"\n") else text + b"\n"
 
 
 def indent(table: MappingTable) -> bytes:
@@ -127,16 +133,16 @@ def _former_names(file: Mappings, base: Mappings) -> dict[str, str]:
 def _items(name: str, table: MappingTable) -> dict[Place, Item]:
     found: list[tuple[str | bytes, Item]] = []
     for entry in (*table.entries, None):
-        blanks = b""
-        if lead := entry.lead if entry else table.footer:
-            for line in lines(lead):
-                if line.strip():
-                    found.append((line.strip(), Item(blanks, line, None)))
-                blanks = b"" if line.strip() else blanks + line
+        lead, at, blank_from = entry.lead if entry else table.footer, 0, 0
+        for line in lines(lead) if lead else ():
+            if line.strip():
+                found.append((line.strip(), Item(len(found), lead[blank_from:at], line, None)))
+                blank_from = at + len(line)
+            at += len(line)
         if entry:
-            found.append((entry.key, Item(blanks, entry.code + entry.tail, entry)))
-        elif blanks:
-            found.append((b"", Item(blanks, b"", None)))
+            found.append((entry.key, Item(len(found), lead[blank_from:], entry.code + entry.tail, entry)))
+        elif lead[blank_from:]:
+            found.append((b"", Item(len(found), lead[blank_from:], b"", None)))
     left = Counter(key for key, _ in found)
     items = {}
     for key, item in found:

@@ -8,7 +8,7 @@ from ifubot.formats.demands import clashes
 from ifubot.policy.schema import RequirementsOptions, Resolve
 from ifubot.resolvers.keyed import requirements
 from ifubot.resources import BUNDLED
-from tests.resolvers.keyed_files import run
+from tests.resolvers.keyed.texts import run
 
 OLD, NEW = ' ; python_version < "3.12"', ' ; python_version >= "3.12"'
 FROM_39 = 'a==2.0 ; python_version == "3.9"|a==2.1 ; python_version > "3.9"'

@@ -145,6 +145,15 @@ def test_each_side_may_add_a_table_at_the_same_place():
     assert merged == file("v2", M="a:A", OWN="x:X", NEW="y:Y")
 
 
+def test_a_change_that_both_sides_made_is_reported_as_settled(fork, merge):
+    texts = file("v2", M="a:A b:B"), file("v2", M="a:X b:B"), file("v2", M="a:X b:Y")
+    fork.diverge(*({"cuda_to_hip_mappings.py": text} for text in texts))
+    branch = merge().json["branch"]
+
+    assert fork.read(branch, "cuda_to_hip_mappings.py") == texts[2]
+    assert [hunk.decision.resolver for hunk in parts_of(*texts)] == ["hipify"]
+
+
 def test_a_last_entry_gets_the_comma_that_it_needs():
     base = b'M = {"a": "A"}\n'
 

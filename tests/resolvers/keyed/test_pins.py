@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ifubot.resolvers.keyed import pins
-from tests.resolvers.keyed_files import run
+from tests.resolvers.keyed.texts import run
 
 FULL = "0123456789abcdef0123456789abcdef01234567"
 
