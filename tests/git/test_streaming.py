@@ -19,3 +19,11 @@ def test_a_reader_may_stop_while_git_still_has_questions_to_take(fork):
         files = read_each(repo, enumerate([repo.entries(commit)["a"]] * 20_000))
         assert next(files) == (0, b"text\n" * 1000)
         files.close()
+
+
+def test_files_that_several_readers_share_stay_in_order(fork):
+    commit = fork.start({str(number): f"{number}\n" for number in range(7)})
+    with Repository.open(fork.path) as repo:
+        entries = repo.entries(commit)
+        files = read_each(repo, ((number, entries[str(number % 7)]) for number in range(16_000)))
+        assert list(files) == [(number, b"%d\n" % (number % 7)) for number in range(16_000)]
