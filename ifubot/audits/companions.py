@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ifubot.errors import ExternalError
-from ifubot.formats.guards import c
 from ifubot.formats.hipify_shifts import Shift, library
 from ifubot.formats.pins import Related, related_commits
 from ifubot.git import Repository
@@ -18,9 +17,10 @@ from ifubot.git.streaming import read_each
 from ifubot.policy.schema import Companion
 from ifubot.review import Merged
 from ifubot.text.languages import language_of
+from ifubot.text.prose import prose
 
 _PINS = "related_commits"
-_WORD = re.compile(r"[A-Za-z_]\w*")
+_WORDS_APART = bytes(byte if re.match(rb"\w", bytes([byte])) else ord(" ") for byte in range(256))
 
 
 class Risk(NamedTuple):
@@ -68,35 +68,43 @@ def opened(companion: Companion) -> Iterator[tuple[Repository, str]]:
 
 def risks(repo: Repository, commit: str, shifts: Sequence[Shift]) -> list[Risk]:
     """The C, C++ and CUDA files that use a key which changed or went, the high risks first."""
+    if not shifts:
+        return []
     by_word: dict[str, list[Shift]] = {}
     for shift in shifts:
-        by_word.setdefault(max(_WORD.findall(shift.key), key=len, default=""), []).append(shift)
-    sources = {path: entry for path, entry in repo.entries(commit).items() if language_of(path).startswith("c++")}
+        by_word.setdefault(max(_words(shift.key.encode()), key=len, default=""), []).append(shift)
+    sources = ((path, entry) for path, entry in repo.entries(commit).items() if language_of(path).startswith("c++"))
     found = []
-    for path, content in read_each(repo, sources.items() if shifts else ()):
+    for path, content in read_each(repo, sources):
         if content is None:
             raise ExternalError(f"{path} is too large, or missing from the clone. Use a full clone.")
-        if risk := _risk(path, content.decode(errors="replace"), by_word):
+        if risk := _risk(path, content, by_word):
             found.append(risk)
     return sorted(found, key=lambda risk: (risk.severity, risk.path))
 
 
-def _risk(path: str, text: str, by_word: Mapping[str, list[Shift]]) -> Risk | None:
-    if by_word.keys().isdisjoint(_WORD.findall(text)):
+def _words(text: bytes) -> list[str]:
+    return text.translate(_WORDS_APART).decode().split()  # several times faster than a pattern
+
+
+def _risk(path: str, content: bytes, by_word: Mapping[str, list[Shift]]) -> Risk | None:
+    if by_word.keys().isdisjoint(_words(content)):
         return None
-    code = c.without_comments(text)
-    words = set(_WORD.findall(code))
+    code = prose("c++").sub(lambda found: b" " if found[0].startswith(b"/") else found[0], content)
+    words = set(_words(code))
     candidates = [shift for word in words & by_word.keys() for shift in by_word[word]]
     if not (used := [shift for shift in candidates if _spelled(shift.key, code, words)]):
         return None
     return Risk(path, sorted(shift.key for shift in used), sorted(_by_hand(used, code, words)))
 
 
-def _spelled(name: str, code: str, words: set[str]) -> bool:
-    return name in words if name.isidentifier() else bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", code))
+def _spelled(name: str, code: bytes, words: set[str]) -> bool:
+    if name.isidentifier():
+        return name in words
+    return name.encode() in code and bool(re.search(rb"(?<!\w)%s(?!\w)" % re.escape(name.encode()), code))
 
 
-def _by_hand(used: Iterable[Shift], code: str, words: set[str]) -> set[str]:
+def _by_hand(used: Iterable[Shift], code: bytes, words: set[str]) -> set[str]:
     """Of retargeted keys. Where one left a library, any name of that library counts; else only the old target."""
     names, libraries = set(), set()
     for shift in used:

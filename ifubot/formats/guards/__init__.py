@@ -1,5 +1,7 @@
 """Find ROCm and HIP version tests in C, C++, CUDA, CMake, shell and Python."""
 
+from codecs import BOM_UTF8
+
 import re2
 
 from ifubot.formats.guards import c, cmake, python, shell
@@ -36,4 +38,4 @@ def mentions(content: bytes) -> list[bytes]:
 def find_guards(path: str, content: bytes) -> list[Guard]:
     if not (_SIGN.search(content) and (find := _FINDERS.get(language_of(path)))):
         return []
-    return sorted(find(content.decode("utf-8-sig", "replace")), key=lambda guard: guard.line)
+    return sorted(find(content.removeprefix(BOM_UTF8)), key=lambda guard: guard.line)

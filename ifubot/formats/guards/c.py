@@ -6,15 +6,12 @@ from math import prod
 
 from ifubot.formats.guards import condition as logic
 from ifubot.formats.guards.condition import Condition, Platform, Spelling, Test
-from ifubot.formats.guards.guard import Guard, Keyword, blank, line_finder, with_blocks
+from ifubot.formats.guards.guard import Guard, Keyword, blanked, line_finder, with_blocks
+from ifubot.text.prose import prose
 
 _SPELLING = Spelling("&&", "||", "!", "1", "0")
-_INERT = re.compile(
-    r"""//(?:[^\n\\]|\\\r?\n|\\)*+|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+"?|'(?<!\d')(?:[^'\\\n]|\\.){1,4}\'""", re.DOTALL
-)
-_DIRECTIVE = re.compile(
-    r"^[ \t]*+#[ \t]*+(if|ifn?def|elif|elifn?def|else|endif)\b((?:[^\n\\]|\\\r?\n|\\)*+)", re.MULTILINE
-)
+# A pattern that starts with a literal is found several times faster than one that starts with ^.
+_DIRECTIVE = re.compile(r"\n[ \t]*+#[ \t]*+(if|ifn?def|elif|elifn?def|else|endif)\b((?:[^\n\\]++|\\\r?\n|\\)*+)")
 _ROLES = {"ifdef": "if", "ifndef": "if", "elifdef": "elif", "elifndef": "elif", "endif": "end"}
 _NAME = r"(?:ROCM|HIP|TORCH_HIP)_VERSION(?:_MAJOR|_MINOR|_PATCH)?"
 _OPERATOR, _INTEGER = r"[<>]=?|[=!]=", r"\d[\d']{0,14}+[uUlL]*+"
@@ -28,15 +25,6 @@ _PLATFORM = re.compile(
 )
 
 
-def code_only(text: str) -> str:
-    """The text with its comments and literals blanked."""
-    return _INERT.sub(lambda found: blank(found[0]), text)
-
-
-def without_comments(text: str) -> str:
-    return _INERT.sub(lambda found: " " if found[0][0] == "/" else found[0], text)
-
-
 def _leaf(text: str) -> Condition:
     if found := _TEST.fullmatch(re.sub(r"\(\s*(\w+)\s*\)", r"\1", text)):
         name, operator, value = found.group(1, 2, 3) if found[1] else (found[6], logic.MIRRORED[found[5]], found[4])
@@ -47,12 +35,20 @@ def _leaf(text: str) -> Condition:
     return Platform(text) if _PLATFORM.fullmatch(text) else text
 
 
-def find(text: str) -> Iterator[Guard]:
-    code = code_only(text)
+def _tests_in(code: str) -> Iterator[re.Match[str]]:
+    """Only the statements that name a version are searched, as the pattern is slow."""
+    end = 0
+    while (name := code.find("_VERSION", end)) >= 0:
+        start, end = code.rfind(";", 0, name) + 1, code.find(";", name) + 1 or len(code)
+        yield from _TEST.finditer(code, start, end)
+
+
+def find(content: bytes) -> Iterator[Guard]:
+    code = blanked(content, prose("c++"))
     line_of = line_finder(code)
     guards, keywords = {}, []
-    for found in _DIRECTIVE.finditer(code):
-        lines = range(line_of(found.start()), line_of(found.end()) + 1)
+    for found in _DIRECTIVE.finditer(f"\n{code}"):
+        lines = range(line_of(found.start()), line_of(found.end() - 1) + 1)
         keywords.append(Keyword(_ROLES.get(found[1], found[1]), lines))
         if found[1] in ("if", "elif") and "_VERSION" in found[2]:
             written = " ".join(found[2].replace("\\", " ").split())
@@ -60,7 +56,7 @@ def find(text: str) -> Iterator[Guard]:
                 guards[lines.start] = Guard(lines.start + 1, written, condition, _SPELLING, preprocessed=True)
     yield from with_blocks(guards, keywords)
     read = {line for keyword in keywords if keyword.lines.start in guards for line in keyword.lines}
-    for found in _TEST.finditer(code):  # in a macro's body or in plain code
+    for found in _tests_in(code):  # in a macro's body or in plain code
         if (line := line_of(found.start())) not in read:
             written = " ".join(found[0].split())
             yield Guard(line + 1, written, _leaf(written), _SPELLING, preprocessed=True)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from ifubot.formats.guards import condition as logic
 from ifubot.formats.guards.condition import Condition, Spelling
-from ifubot.formats.guards.guard import Guard, Keyword, blank, line_finder, with_blocks
+from ifubot.formats.guards.guard import Guard, Keyword, blanked, line_finder, with_blocks
+from ifubot.text.prose import prose
 
 _SPELLING = Spelling("AND", "OR", "NOT ", "TRUE", "FALSE")
-_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"?|#\[(=*)\[.*?(?:\]\1\]|\Z)|#[^\n]*', re.DOTALL)
 _COMMAND = re.compile(r"^[ \t]*+(if|elseif|else|endif)[ \t]*+\(", re.MULTILINE | re.IGNORECASE)
 _ROLES = {"elseif": "elif", "endif": "end"}
 _OPERATORS = {"LESS": "<", "LESS_EQUAL": "<=", "GREATER": ">", "GREATER_EQUAL": ">=", "EQUAL": "=="}
@@ -21,8 +21,8 @@ def _leaf(text: str) -> Condition:
     return logic.comparison(text, found[1].strip('"${}'), _OPERATORS[found[3]], found[4].strip('"${}'))
 
 
-def find(text: str) -> Iterator[Guard]:
-    code = _COMMENT.sub(lambda found: blank(found[0]) if found[0][0] == "#" else found[0], text)
+def find(content: bytes) -> Iterator[Guard]:
+    code = blanked(content, prose("cmake"), b"#")
     line_of = line_finder(code)
     guards, keywords, end = {}, [], 0
     while found := _COMMAND.search(code, end):

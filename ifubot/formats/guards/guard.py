@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import io
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import accumulate
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -99,14 +101,18 @@ class Keyword(NamedTuple):
     lines: range
 
 
-def blank(text: str) -> str:
-    """Spaces that keep every offset and line number."""
-    return "\n".join(" " * len(line) for line in text.split("\n"))
+def blanked(content: bytes, prose: re.Pattern[bytes], opening: bytes = b"") -> str:
+    """The text without what the pattern finds, if that has this opening. Every line keeps its number."""
+
+    def blank(found: re.Match[bytes]) -> bytes:
+        return b" " + b"\n" * found[0].count(b"\n") if found[0].startswith(opening) else found[0]
+
+    return prose.sub(blank, content).decode(errors="replace")
 
 
 def line_finder(text: str) -> Callable[[int], int]:
     """From an offset to its line, counted from 0."""
-    starts = [found.end() for found in re.finditer("\n", text)]
+    starts = list(accumulate(map(len, io.StringIO(f"{text}\n"))))
     return lambda offset: bisect_right(starts, offset)
 
 

@@ -9,13 +9,10 @@ from itertools import pairwise
 from ifubot.formats.guards import condition as logic
 from ifubot.formats.guards.condition import Condition, Number, Spelling, Test
 from ifubot.formats.guards.guard import Block, Guard, line_finder
+from ifubot.text.prose import PYTHON_STRING
 
 _SPELLING = Spelling("and", "or", "not ", "True", "False")
-_MARK = re.compile(
-    r'''#[^\n]*|"""(?:[^\\]|\\.)*?"""|\'\'\'(?:[^\\]|\\.)*?\'\'\'|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+\''''
-    r"|\\\r?\n|[][(){}\n]",
-    re.DOTALL,
-)
+_MARK = re.compile(rf"#[^\n]*|{PYTHON_STRING.decode()}|\\\r?\n|[][(){{}}\n]", re.DOTALL)
 _SIGN = re.compile(r"(?:rocm|hip)_?ver|version\.hip", re.IGNORECASE)
 _NAME = re.compile(
     r"(?:\w+\.)*_*(?:get_?)?(?:torch_|installed_|current_)?(?:rocm|hip)_?version(?:_tuple|_major|_minor)?"
@@ -143,7 +140,8 @@ def _block(statements: list[tuple[range, str]], index: int) -> Block | None:
     return Block(range(header.start, stop), range(header.stop, split.start), range(split.stop, stop))
 
 
-def find(text: str) -> Iterator[Guard]:
+def find(content: bytes) -> Iterator[Guard]:
+    text = content.decode(errors="replace")
     line_of = line_finder(text)
     statements = [(range(line_of(start), line_of(end) + 1), text[start:end]) for start, end in _statements(text)]
     for index, (lines, source) in enumerate(statements):

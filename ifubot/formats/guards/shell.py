@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from ifubot.formats.guards import condition as logic
 from ifubot.formats.guards.condition import Condition, Spelling
-from ifubot.formats.guards.guard import Guard, Keyword, blank, line_finder, with_blocks
+from ifubot.formats.guards.guard import Guard, Keyword, blanked, line_finder, with_blocks
 
 _COMMANDS = Spelling("&&", "||", "! ", "true", "false", "{{ {}; }}", ranked=False)
 _INSIDE = _COMMANDS._replace(ranked=True)
-_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|(?<!\S)#[^\n]*""")
+# Quotes end with their line: a Dockerfile or a workflow has text that is no shell, with apostrophes in it.
+_COMMENT = re.compile(rb""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|(?<!\S)#[^\n]*""")
 _STATEMENT = re.compile(r"(?:&&\s*+|\|\|\s*+|\\\r?\n|[^\n;])++")
 _KEYWORD = re.compile(r"\s*+(?:(?:RUN|then|do)\s++)?(?:(if|elif|while|until|else|fi)(?![\w-]))?")
 _BRACKETS = re.compile(r"(\[\[?|\(\()((?:(?!\[\[|\(\().){1,2000}?)(\s\]\]?|\)\)(?![\w)]))")
@@ -45,8 +46,8 @@ def _command(text: str) -> Condition:
     return logic.parse(inside, _INSIDE, lambda term: _comparison(term, f"{opening} {term} {closing}"))
 
 
-def find(text: str) -> Iterator[Guard]:
-    code = _COMMENT.sub(lambda found: blank(found[0]) if found[0][0] == "#" else found[0], text)
+def find(content: bytes) -> Iterator[Guard]:
+    code = blanked(content, _COMMENT, b"#")
     line_of, rows = line_finder(code), code.split("\n")
     guards, keywords = {}, []
     for found in _STATEMENT.finditer(code):
