@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from ifubot.carry.ledger.footprints import Footprints, shrunken
 from ifubot.carry.ledger.reverts import earlier_landings, reverted_ifus, reverted_upstream_commit, reverts_in_force
 from ifubot.carry.ledger.states import Carriage, judge
-from ifubot.carry.ledger.survival import Footprints, of_diff, surviving
+from ifubot.carry.ledger.survival import surviving
 from ifubot.carry.ledger.twins import Twins
 from ifubot.conflicts.sides import Sides
 from ifubot.formats.landings import Landings
@@ -69,8 +70,8 @@ def _affected(
 ) -> tuple[list[Carriage], dict[str, int]]:
     """The new state of each fork commit that may have one, and how many of its lines survived until now."""
     prints, landings = twins.prints, twins.landings
-    was, now = of_diff(prints, before, diffs), of_diff(prints, after, diffs)
-    shrunk = {line[0] for line in was.lines - now.lines}
+    was, now = prints.of_diff(before, diffs), prints.of_diff(after, diffs)
+    shrunk = shrunken(was, now)
     undone = [commit for commit in twins.history if commit.id in landings.undone]
     undone_paths = {_paths(commit) for commit in undone}
     named = {

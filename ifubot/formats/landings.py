@@ -17,8 +17,9 @@ _REVISION = re.compile(r"\nDifferential Revision: \S*?\b(D\d+)")
 _REVERTS_COMMIT = re.compile(r"\nThis reverts commit ([0-9a-f]{7,64})\b")
 _REVERTS_NUMBER = re.compile(rf"\nRevert(?:ed|s) {_LINK}")
 _TAGS = r"(?:\[[^\]]*\][\s:-]*)*"
-_PREFIXES = re.compile(rf"^{_TAGS}(?:SWDEV-\d+[\s:-]*{_TAGS})?", re.IGNORECASE)
-_UNDOES = re.compile(r'(?:revert|back out):? (?:(D\d+): (.*)|"(.*)"|(?:PR )?#(\d{1,9})\b)', re.IGNORECASE)
+_PREFIX = rf"(?>{_TAGS}(?:SWDEV-\d+[\s:-]*{_TAGS})?)"
+_PREFIXES = re.compile(f"^{_PREFIX}", re.IGNORECASE)
+_UNDOES = re.compile(rf'{_PREFIX}(?:revert|back out):? (?:(D\d+): (.*)|"(.*)"|(?:PR )?#(\d{{1,9}})\b)', re.IGNORECASE)
 _REDOES = re.compile(r'(?:re-?apply|re-?land)(?: of)?:? (?:"(.*)"|(.*))', re.IGNORECASE)
 _RELAND_TAG = re.compile(r"\[re-?(?:land|apply)", re.IGNORECASE)
 
@@ -61,7 +62,7 @@ def reverted_ids(commit: Commit) -> list[str]:
 
 
 def _undoing(subject: str) -> re.Match[str] | None:
-    return _UNDOES.match(_PREFIXES.sub("", subject[:_LONGEST_SUBJECT]))
+    return _UNDOES.match(subject, 0, _LONGEST_SUBJECT)
 
 
 class Tie(NamedTuple):
@@ -113,10 +114,10 @@ class Landings:
         numbers = pull_requests(commit)
         for number in numbers:
             for other in self.of_pull_request(number):
-                theirs = bare_subject(other.subject)
+                its = bare_subject(other.subject)
                 # The last number in a subject is usually the fork's own, which upstream used for something else.
-                if number in resolved or number != numbers[-1] or _alike(bare, theirs):
-                    found.append(Tie(other, f"pull request {number}", number in resolved or bare == theirs))
+                if number in resolved or number != numbers[-1] or _alike(bare, its):
+                    found.append(Tie(other, f"pull request {number}", number in resolved or bare == its))
         found += [Tie(other, "same subject", False) for other in self._named(bare)]
         best: dict[str, Tie] = {}
         for tie in sorted(found, key=lambda tie: (not tie.strong, -self._order.get(tie.commit.id, 0))):

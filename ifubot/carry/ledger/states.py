@@ -8,7 +8,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ifubot.carry.ledger.survival import Footprint, Footprints, surviving
+from ifubot.carry.ledger.footprints import Footprint, Footprints
+from ifubot.carry.ledger.survival import surviving
 from ifubot.carry.ledger.twins import Twins
 from ifubot.conflicts.sides import Sides
 from ifubot.formats.landings import Landings, Tie
@@ -29,11 +30,10 @@ State = Literal[
 ]
 _LOOK_BACK = 90 * 86_400  # before the fork's first commit, for a landing that was picked long after its revert
 # Not any "conflict": kernels have bank conflicts, and packages version conflicts.
-_CONFLICT_FIX = re.compile(
-    r"(?:merge|rebase|ifu)[ -]conflict|conflict (?:marker|resolution)"
+_CONFLICT_FIX = (  # few merges get as far as compiling it
+    r"(?i)(?:merge|rebase|ifu)[ -]conflict|conflict (?:marker|resolution)"
     r"|(?:fix|resolv)\w* (?:the |all |more )?conflicts?\b|^fix\w* (?:the |upstream )?merge\W*$"
-    r"|post[ -]merge|(?:bad|after|after the) merge\b|merge (?:fix|artifact|leftover)",
-    re.IGNORECASE,
+    r"|post[ -]merge|(?:bad|after|after the) merge\b|merge (?:fix|artifact|leftover)"
 )
 
 
@@ -65,7 +65,7 @@ def ledger(repo: Repository, fork: str, upstream: str) -> list[Carriage]:
 
 def ledger_of(sides: Sides, merged: str | None = None) -> list[Carriage]:
     """Newest first, without merges. The merged range ends at `merged`, by default the merge base."""
-    repo, fork, upstream = sides.repo, sides.fork, sides.upstream
+    repo, upstream = sides.repo, sides.upstream
     changes, own = list(sides.fork_changes.values()), {commit.id for commit in sides.fork_commits}
     if not (commits := [commit for commit in sides.fork_commits if len(commit.parents) < 2]):
         return []
@@ -78,7 +78,9 @@ def ledger_of(sides: Sides, merged: str | None = None) -> list[Carriage]:
         prints.load([*changes, *(change for commit in commits for change in commit.changes)])
         lines = surviving(commits, prints, prints.of(changes))
     twins = Twins(prints, Landings(history.result()), history.result())
-    later = set(repo.git.text("rev-list", upstream, f"^{merged or fork}", f"^{fork}").split())
+    later = {commit.id for commit in sides.upstream_commits}
+    if merged:
+        later &= set(repo.git.text("rev-list", upstream, f"^{merged}").split())
     return judge(sides.fork_commits, commits, twins, lines, later)
 
 
@@ -100,7 +102,7 @@ def judge(
             return Carriage(commit, recorded[commit.id][0], own, recorded[commit.id][1])
         if commit.id in ties:
             return _tied(commit, own, ties[commit.id], twins.landings, later)
-        if _CONFLICT_FIX.search(commit.subject[:200]):
+        if re.search(_CONFLICT_FIX, commit.subject[:200]):
             return Carriage(commit, "conflict-fix", own, "its subject says so")
         if own:
             return Carriage(commit, "carried", own)
@@ -118,7 +120,8 @@ def _recorded(commit: Commit, footprint: Footprint) -> tuple[State, str] | None:
         return "patch", f"--revert {reverts[0][:12]}"
     if any(read_trailers(commit.message, key) for key in ("Resolve", "Waive", "Update")):
         return "conflict-fix", "made with ifubot on an IFU branch"
-    if any(not added and text[:1] in b"<>" and MARKER.match(text) for _, added, text in footprint.lines):
+    removed = (text for (_, added), lines in footprint.items() if not added for text in lines)
+    if any(text[:1] in b"<>" and MARKER.match(text) for text in removed):
         return "conflict-fix", "it removes conflict markers"
     return None
 

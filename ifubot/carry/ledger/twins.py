@@ -1,11 +1,12 @@
 """Find the upstream commit that holds a fork commit's change: by message, by equal patch, or by its lines."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from msgspec import Struct
 
-from ifubot.carry.ledger.survival import Footprints
+from ifubot.carry.ledger.footprints import LAYOUT, Footprints, shared, total
 from ifubot.formats.landings import Landings, Tie
 from ifubot.model import Change, Commit
 from ifubot.text.tallies import stripped_lines
@@ -43,28 +44,29 @@ class Twins(Struct):
         self.prints.load(change for each in rivals.values() for _, changes in each for change in changes)
         found = {}
         for commit in commits:
-            own, hints = self.prints.of_commit(commit).lines, {tie.commit.id: tie for tie in told[commit.id]}
+            own, hints = self.prints.of_commit(commit), {tie.commit.id: tie for tie in told[commit.id]}
             for other, changes in rivals[commit.id]:
-                theirs = self.prints.of(changes).lines
-                if own == theirs and any(line[2] for line in own):
+                others = self.prints.of(changes)
+                if own == others and any(LAYOUT not in lines for lines in own.values()):
                     found[commit.id] = Tie(other, "same patch", True)
                     break
-                if other.id in hints and 2 * (own & theirs).total() >= own.total():
+                if other.id in hints and 2 * shared(own, others) >= total(own):
                     found.setdefault(commit.id, hints[other.id])
         return found
 
     def _by_lines(self, commits: Sequence[Commit], versions: Versions) -> dict[str, Tie]:
         """Where upstream's files now have a commit's new lines, bisect to the commit that brought them."""
-        novel = {commit.id: self.prints.of_commit(commit).novel for commit in commits}
-        paths = {line[0] for lines in novel.values() for line in lines if versions.get(line[0])}
+        novel = {commit.id: self.prints.novel(commit) for commit in commits}
+        paths = {path for files in novel.values() for path in files if versions.get(path)}
         present = self._read({path: versions[path][-1][1] for path in paths})
         searches, evidence = {}, {}
-        for commit, lines in novel.items():
-            there = {line for line in lines if line[2] in present.get(line[0], ())}
-            if len(there) >= _ENOUGH * len(lines) and sum(len(line[2]) for line in there) >= _FEWEST_BYTES:
-                path = Counter(sorted(line[0] for line in there)).most_common(1)[0][0]
-                evidence[commit] = f"upstream has {len(there)} of its {len(lines)} new lines"
-                searches[commit] = _Search(versions[path], {line[2] for line in there if line[0] == path})
+        for commit, files in novel.items():
+            there = {path: texts & present[path] for path, texts in sorted(files.items()) if path in present}
+            found, wanted = (sum(map(len, each.values())) for each in (there, files))
+            if found >= _ENOUGH * wanted and sum(map(len, chain(*there.values()))) >= _FEWEST_BYTES:
+                path = max(there, key=lambda path: len(there[path]))
+                evidence[commit] = f"upstream has {found} of its {wanted} new lines"
+                searches[commit] = _Search(versions[path], there[path])
         while running := {commit: search for commit, search in searches.items() if search.lacks + 1 < search.has}:
             for commit, texts in self._read({commit: search.probe for commit, search in running.items()}).items():
                 running[commit].narrow(texts)
@@ -83,7 +85,7 @@ class Twins(Struct):
 class _Search:
     """A bisection over one file's versions. Number -1 is the file before the first of them."""
 
-    def __init__(self, versions: list[tuple[Commit, Change]], texts: set[bytes]) -> None:
+    def __init__(self, versions: list[tuple[Commit, Change]], texts: frozenset[bytes]) -> None:
         self.versions, self.texts = versions, texts
         self.lacks, self.has = -2, len(versions) - 1
 
