@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
@@ -120,7 +121,7 @@ class Hunk(Struct, frozen=True):
 Parts = tuple[bytes | Hunk, ...]  # a file as cleanly merged text and hunks, in order
 
 
-class Conflict(Struct, frozen=True):
+class Conflict(Struct, frozen=True, dict=True):
     """One conflicted path: settled hunk by hunk, or as a whole by `decision`."""
 
     path: str
@@ -143,8 +144,8 @@ class Conflict(Struct, frozen=True):
     fork_commits: tuple[Commit, ...] = ()
     upstream_commits: tuple[Commit, ...] = ()
 
-    @property
-    def hunks(self) -> list[Hunk]:
+    @cached_property
+    def hunks(self) -> Sequence[Hunk]:
         return [part for part in self.parts if isinstance(part, Hunk)]
 
     def with_hunks(self, hunks: Iterable[Hunk]) -> Conflict:
@@ -152,7 +153,7 @@ class Conflict(Struct, frozen=True):
         new = iter(hunks)
         return replace(self, parts=tuple(next(new) if isinstance(part, Hunk) else part for part in self.parts))
 
-    @property
+    @cached_property
     def status(self) -> Status:
         unsettled = [hunk for hunk in self.hunks if not hunk.decision]
         if self.decision or (self.parts and not unsettled):

@@ -127,7 +127,7 @@ def _by_rule_or_memory(spot: Spot, rule: Rule) -> Hunk:
 
 
 def _ranked(draft: Draft) -> Conflict:
-    hunks = draft.conflict.hunks
+    hunks = list(draft.conflict.hunks)
     for index, ranked in zip(draft.ballots, ranking.rank_file(list(draft.ballots.values())), strict=True):
         hunks[index] = _with_answers(hunks[index], ranked)
     return draft.conflict.with_hunks(hunks)

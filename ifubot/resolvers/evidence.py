@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 
 from ifubot.conflicts.case import Revision
-from ifubot.conflicts.spot import TELLING, Spot
+from ifubot.conflicts.spot import Spot
 from ifubot.model import OTHER, Side
 from ifubot.text.diff import edits, lines, squeeze, words
-from ifubot.text.layout import differ_in_a_literal, without_comments
+from ifubot.text.layout import code_words, differ_in_a_literal, without_comments
 from ifubot.text.outline import placed
-from ifubot.text.tallies import line_counts
+from ifubot.text.tallies import TELLING, line_counts
 from ifubot.text.three_way import distance
 
 _UNMISTAKABLE = 4  # so many new lines do not turn up in another place by chance
@@ -20,7 +20,7 @@ _SIGN = re.compile(rb"[<>=!]=|&&|\|\||[-+*/%<>!]|\b(?:not|and|or)\b")
 def is_reworked(spot: Spot, twinned: bool) -> bool:
     """Shared names alone may be two people's work. The commits must match too, or upstream must only add tokens."""
     fork, upstream = spot.hunk.fork, spot.hunk.upstream
-    as_code = spot.coined["fork"] & _code_words(fork) <= _code_words(spot.case.upstream)
+    as_code = spot.coined["fork"] & code_words(fork) <= spot.file.upstream_code
     if not as_code or revives(spot, "fork", upstream) or is_withdrawn(spot):
         return False
     # One line is no twin by itself: it must at least be in the same place.
@@ -43,7 +43,7 @@ def _sets_other_values(fork: bytes, upstream: bytes) -> bool:
 def means_it(spot: Spot, side: Side, text: bytes) -> bool:
     """Whether a text with a side's tokens has them as code, as deeply indented, and in no other expression."""
     base, own = spot.hunk.base, spot.hunk.side(side)
-    if not _code_words(own) - _code_words(base) <= _code_words(text):
+    if not code_words(own) - code_words(base) <= code_words(text):
         return False
     if _respaces(spot, side, text):
         return False
@@ -57,10 +57,6 @@ def _respaces(spot: Spot, side: Side, text: bytes) -> bool:
     exact, bare = {spot.essence(line) for line in lines(text) + lines(spot.hunk.base)}, line_counts(text)
     alike = (line for line in lines(own) if len(squeeze(line)) >= TELLING and squeeze(line) in bare)
     return spot.essence(own) != spot.essence(text) and any(spot.essence(line) not in exact for line in alike)
-
-
-def _code_words(text: bytes) -> set[bytes]:
-    return words(without_comments(text))
 
 
 def is_tied(spot: Spot) -> bool:
@@ -109,7 +105,7 @@ def is_mistaken(spot: Spot, holder: Side) -> bool:
     if not added and any(len(line) >= 3 * TELLING for line in moved):
         return True
     wanted = {line for line in added if len(added) < _UNMISTAKABLE or line.startswith(b"@")}
-    wanted = {line for line in wanted if spot.file.lines[holder][line] > spot.file.lines["base"][line]} | {
+    wanted = {line for line in wanted if line in spot.file.added[holder]} | {
         line for line in wanted for step in case.history.get(holder, ()) if line in step.added
     }
     if not wanted:

@@ -55,7 +55,7 @@ def _in_file(spot: Spot, holder: Side) -> Iterator[Proposal]:
     side, kept, file = OTHER[holder], spot.hunk.side(holder), spot.file
     subject, added = NAMED[holder].capitalize(), spot.delta[side].telling
     history = spot.case.history.get(holder, ())
-    absent = [line for line in added if file.lines[holder][line] <= file.lines["base"][line]]
+    absent = [line for line in added if line not in file.added[holder]]
     landings = [step for step in history if not (step.undone or step.added.isdisjoint(added))]
     if not added or not all(any(line in step.added for step in landings) for line in absent):
         return
@@ -105,4 +105,4 @@ def _includes(spot: Spot, side: Side, text: bytes) -> bool:
 def _moved_with_change(spot: Spot, holder: Side) -> bool:
     """Whether the holder has the other side's whole text somewhere that the base does not."""
     changed = squeeze(spot.hunk.side(OTHER[holder]))
-    return squeeze(getattr(spot.case, holder)).count(changed) > squeeze(spot.case.base).count(changed)
+    return spot.file.squeezed[holder].count(changed) > spot.file.squeezed["base"].count(changed)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ifubot.conflicts.spot import Spot, telling
+from ifubot.conflicts.spot import Spot
 from ifubot.model import OTHER, Proposal, Side
 from ifubot.text.diff import edits, lines, squeeze
-from ifubot.text.tallies import line_counts
+from ifubot.text.tallies import line_counts, telling
 
 
 def propose(spot: Spot) -> Iterator[Proposal]:

@@ -43,11 +43,11 @@ def _are_unrelated(spot: Spot, names: Block) -> bool:
         given_up = (step.removed for step in spot.case.history.get(other, ()))
         if (
             new_words & spot.coined[side] & file.words[other]
-            or any(file.lines[other][line] > file.lines["base"][line] for line in named)
+            or any(line in file.added[other] for line in named)
             or any(not named.isdisjoint(removed) for removed in given_up)
         ):
             return False
-    is_small = (file.lines["fork"] - file.lines["base"]).total() <= _FEW_LINES
+    is_small = file.added["fork"].total() <= _FEW_LINES
     return not any(step.ties or (not is_small and spot.twin("fork", step)) for step in spot.behind["fork"])
 
 

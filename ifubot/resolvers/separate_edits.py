@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from ifubot.conflicts.spot import TELLING, Spot
+from ifubot.conflicts.spot import Spot
 from ifubot.model import OTHER, SIDES, Proposal, Side
 from ifubot.text.diff import edits, lines, squeeze, words
 from ifubot.text.layout import differ_in_a_literal, indent, is_indented
 from ifubot.text.outline import placed
 from ifubot.text.prose import STRING
-from ifubot.text.tallies import line_counts
+from ifubot.text.tallies import TELLING, line_counts
 from ifubot.text.three_way import distance, merge, merge_finely, merge_lines, merge_tokens, refuse
 
 _SMALL_EDIT = 16  # tokens
@@ -47,7 +47,7 @@ def are_independent(spot: Spot) -> bool:
     file = spot.file
     return not any(
         spot.coined[side] & file.words[other]
-        or any(len(line) >= 3 * TELLING and file.lines[other][line] > file.lines["base"][line] for line in delta.added)
+        or any(len(line) >= 3 * TELLING and line in file.added[other] for line in delta.added)
         or any(
             len(line) >= 3 * TELLING and file.lines[side][line] >= file.lines["base"][line] for line in delta.removed
         )

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from functools import lru_cache
 from math import log1p
 
-from ifubot.conflicts.spot import TELLING, Spot, Surroundings, telling
+from ifubot.conflicts.spot import Spot
+from ifubot.conflicts.surroundings import Surroundings
 from ifubot.model import OTHER, SIDES, Side
 from ifubot.text.diff import words
-from ifubot.text.tallies import line_counts
+from ifubot.text.tallies import TELLING, line_counts, telling
 from ifubot.text.three_way import distance
 
 Signs = dict[str, float]
@@ -26,11 +27,11 @@ def of_file(file: Surroundings) -> Signs:
     """How much of each side's work on the whole file the other side has too."""
     signs = {"hunks": log1p(len(file.case.conflict.hunks))}
     for side, other in OTHER.items():
-        added = telling(file.lines[side] - file.lines["base"])
+        added = telling(file.added[side])
         coined = file.words[side] - file.words["base"]
         signs |= {
             f"{side} adds to the file": log1p(len(added)),
-            f"{side} file lines shared": _share(file.lines[other][line] > file.lines["base"][line] for line in added),
+            f"{side} file lines shared": _share(line in file.added[other] for line in added),
             f"{side} file names shared": _share(word in file.words[other] for word in coined),
         }
     return signs
@@ -54,13 +55,12 @@ def of_hunk(spot: Spot) -> Signs:
 
 def _of_change(spot: Spot, side: Side) -> Signs:
     delta, file, text = spot.delta[side], spot.file, spot.hunk.side(side)
-    base, other = file.lines["base"], file.lines[OTHER[side]]
     return {
         "tokens": log1p(distance(spot.hunk.base, text)),
         "only removes": not delta.added,
         "names ROCm": len(_ROCM.findall(text)) > len(_ROCM.findall(spot.hunk.base)),
         "coins": log1p(len(spot.coined[side])),
-        "lines shared": _share(other[line] > base[line] for line in delta.telling),
+        "lines shared": _share(line in file.added[OTHER[side]] for line in delta.telling),
         "names shared": _share(word in file.words[OTHER[side]] for word in spot.coined[side]),
         "commits twinned": _share(spot.twin(side, step) for step in spot.behind[side]),
     }

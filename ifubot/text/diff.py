@@ -53,6 +53,8 @@ def edits(old: Sequence[bytes], new: Sequence[bytes]) -> list[Edit]:
     head = Prefix.similarity(old, new)
     tail = Postfix.similarity(old[head:], new[head:])
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    if not (old and new):
+        return list(_exact_edits(old, new, head, head))
     places, new_places = _anchors(old, new)
 
     def between(first: int, last: int) -> list[Edit]:

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from ifubot.text.diff import lines
+from ifubot.text.diff import lines, words
 from ifubot.text.languages import language_of
 from ifubot.text.prose import STRING, prose
 
@@ -54,8 +54,11 @@ def without_comments(text: bytes) -> bytes:
     return _COMMENT.sub(rb"\1", text)
 
 
-@lru_cache(maxsize=4)
-def literals(path: str, file: bytes) -> frozenset[bytes]:
+def code_words(text: bytes) -> set[bytes]:
+    return words(without_comments(text))
+
+
+def _literals(path: str, file: bytes) -> frozenset[bytes]:
     """The strings, here-documents and YAML blocks that span lines. Every blank in them counts."""
     found = (match[0] for match in prose(language_of(path)).finditer(file.replace(b"\r\n", b"\n")))
     return frozenset(text for text in found if b"\n" in text and not text.startswith(b"/"))
@@ -65,8 +68,13 @@ def differ_in_a_literal(path: str, files: tuple[bytes, bytes], texts: tuple[byte
     """Whether two texts, each from its file, differ in a line of a literal."""
     one, other = (text.splitlines() for text in texts)
     differing = {*one} ^ {*other} or {b""} & {*one}
-    changed = literals(path, files[0]) ^ literals(path, files[1]) if one != other else ()
-    return any(not differing.isdisjoint(literal.splitlines()[1:]) for literal in changed)
+    return one != other and not differing.isdisjoint(_in_changed_literals(path, files))
+
+
+@lru_cache(maxsize=4)  # every hunk of a file asks
+def _in_changed_literals(path: str, files: tuple[bytes, bytes]) -> set[bytes]:
+    changed = _literals(path, files[0]) ^ _literals(path, files[1])
+    return {line for literal in changed for line in literal.splitlines()[1:]}
 
 
 def with_endings(text: bytes, base: bytes, fork: bytes, upstream: bytes) -> bytes:

@@ -1,8 +1,9 @@
 """What a line belongs to, so that a look-alike in another function or under another key is told from it."""
 
 import re
-from collections import Counter
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection
+from functools import cache, lru_cache
 
 from ifubot.text.diff import lines, squeeze
 from ifubot.text.layout import indent
@@ -16,8 +17,16 @@ Placed = tuple[bytes, bytes]  # the owner's name, and the line without its white
 
 def placed(text: bytes, wanted: Collection[bytes]) -> Counter[Placed]:
     """Each occurrence of the wanted lines, with its owner."""
-    rows = lines(text)
-    return Counter((_owner(rows, at), bare) for at, bare in enumerate(map(squeeze, rows)) if bare in wanted)
+    owners = _owners_in(text)
+    return Counter({(owner, line): times for line in wanted for owner, times in owners(line).items()})
+
+
+@lru_cache(maxsize=8)  # every hunk of a file asks about the same few versions
+def _owners_in(text: bytes) -> Callable[[bytes], Counter[bytes]]:
+    rows, places = lines(text), defaultdict(list)
+    for at, row in enumerate(rows):
+        places[squeeze(row)].append(at)
+    return cache(lambda line: Counter(_owner(rows, at) for at in places.get(line, ())))
 
 
 def _owner(rows: list[bytes], at: int) -> bytes:

@@ -1,9 +1,11 @@
 """Compare texts by which lines they have, and how often. It is much quicker than aligning them."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from rapidfuzz.distance import Postfix, Prefix
 
+TELLING = 4  # a line with fewer characters, such as a closing brace, turns up anywhere
 _BLANKS = b" \t\r\f\v"
 
 
@@ -14,6 +16,11 @@ def stripped_lines(text: bytes) -> list[bytes]:
 def line_counts(text: bytes) -> Counter[bytes]:
     """The lines that are not blank, without any of their white space."""
     return Counter(filter(None, text.translate(None, _BLANKS).split(b"\n")))
+
+
+def telling(lines: Iterable[bytes]) -> list[bytes]:
+    """Those that say something."""
+    return [line for line in lines if len(line) >= TELLING]
 
 
 def runs(lines: list[bytes], size: int) -> list[tuple[bytes, ...]]:
