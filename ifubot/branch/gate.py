@@ -1,10 +1,12 @@
 """Check a branch's head as the bot's own result is checked, and apply people's waivers."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 from msgspec.structs import replace
 
 from ifubot import pipeline
+from ifubot.branch.beneath import findings_beneath
 from ifubot.branch.records import fingerprints
 from ifubot.branch.state import State
 from ifubot.errors import InputError
@@ -20,9 +22,18 @@ def assess(state: State, fork_url: str | None = None, reviewed: bool = True) -> 
     addresses = (web_url(fork_url) or _page(settings.fork.repo), _page(settings.upstream.repo))
     links = {side: address for side, address in zip(SIDES, addresses, strict=True) if address}
     waiting = {conflict.path for conflict in state.left if conflict.parts}
-    findings = tuple(f for f in result.findings if not (f.path in waiting and _is_own_marker(f)))
+    found = dict.fromkeys((*_of_branch(state), *result.findings))
+    findings = tuple(f for f in found if not (f.path in waiting and _is_own_marker(f)))
     result = replace(result, findings=findings, tables=(state.other_changes, *result.tables), links=links)
     return _waived(state, result) if state.records.waivers else result
+
+
+def _of_branch(state: State) -> Iterator[Finding]:
+    branch = state.branch
+    yield from findings_beneath(state.repo, branch, state.records.decided)
+    if branch.doubt:
+        remedy = f"If it is the other way round, give `--base {branch.upstream[:12]}`."
+        yield Finding("", 0, "sides-guessed", False, f"{branch.doubt} {remedy}")
 
 
 def _is_own_marker(finding: Finding) -> bool:

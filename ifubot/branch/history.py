@@ -7,10 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ifubot.branch.names import target_of
+from ifubot.branch.orientation import Parents, is_on_line, orient
 from ifubot.errors import InputError
 from ifubot.git import BOT, Repository
 from ifubot.model import Commit
-from ifubot.policy import POLICY_PATH
 from ifubot.text.markers import MARKER
 from ifubot.trailers import read_trailers
 
@@ -29,6 +29,8 @@ class Branch(Struct, frozen=True):
     upstream: str
     base: str  # the newest commit of the target that the branch holds: `fork`, unless people merged the target in
     later: tuple[Commit, ...]  # on the first-parent line, oldest first: only these can decide or waive
+    start: str | None = None  # where it left the target, if it has commits of its own before the merge
+    sides_guessed: bool = False  # nothing showed for certain which parent is the fork
     landed: bool = False
 
     @property
@@ -38,6 +40,17 @@ class Branch(Struct, frozen=True):
     @property
     def target(self) -> str:
         return target_of(self.name) or "the fork"
+
+    @property
+    def doubt(self) -> str:
+        return (
+            (
+                f"Nothing shows for certain which parent of {self.merge.id[:12]} is the fork. By their order and their "
+                f"numbers of authors, it is {self.fork[:12]} and upstream is {self.upstream[:12]}."
+            )
+            if self.sides_guessed
+            else ""
+        )
 
     @property
     def bot_commits(self) -> tuple[Commit, ...]:
@@ -84,8 +97,9 @@ def read_branch(repo: Repository, head: str, base: str | None = None, name: str 
             return replace(branch, landed=True)
         branch = replace(branch, later=(*branch.later, merge, *later))  # such as a pull request's test merge
     else:
-        fork, upstream = merge.parents[::-1] if _is_reversed(repo, merge, base) else merge.parents
-        branch = Branch(_name(merge, name), merge, fork, upstream, fork, tuple(later))
+        fork, upstream, guessed = _parents(repo, merge, base)
+        start = next(iter(repo.merge_bases(merge.parents[0], base)), None) if base and merge is not line[-1] else None
+        branch = Branch(_name(merge, name), merge, fork, upstream, fork, tuple(later), start, guessed)
     if base and any(len(commit.parents) > 1 for commit in branch.later):
         held = (commit for commit in repo.merge_bases(head, base) if repo.is_ancestor(branch.fork, commit))
         return replace(branch, base=next(held, branch.fork))
@@ -99,11 +113,6 @@ def _name(merge: Commit, given: str) -> str:
 
 def _line(repo: Repository, tip: str, stop: str | None) -> list[Commit]:
     return repo.log("--first-parent", f"-{MAX_BRANCH_COMMITS}", tip, *([f"^{stop}"] if stop else []))
-
-
-def _is_on_line(repo: Repository, commit: str, tip: str) -> bool:
-    listed = repo.git.text("rev-list", "--first-parent", "--parents", tip, f"^{commit}")
-    return commit == tip or listed.rpartition("\n")[2].split()[1:2] == [commit]
 
 
 def _merge_named(repo: Repository, merges: list[Commit], name: str) -> Commit:
@@ -130,35 +139,22 @@ def _left_markers(repo: Repository, merge: Commit, later: str) -> bool:
     return bool(paths.difference(*(marked(parent, paths) for parent in merge.parents)))
 
 
-def _is_reversed(repo: Repository, merge: Commit, base: str | None) -> bool:
-    """Whether the branch began at upstream and merged the fork. With no base, the first sign of a fork decides."""
+def _parents(repo: Repository, merge: Commit, base: str | None) -> Parents:
+    """A branch may have begun at upstream and merged the fork."""
     first, second = merge.parents
     if base:
-        return repo.is_ancestor(second, base)
-    if read_trailers(merge.message, "Merge"):
-        return False
-    bases, (of_first, of_second) = set(repo.merge_bases(first, second)), repo.exclusive(first, second)
-
-    def signs(tip: str, own: list[Commit]) -> tuple[bool, ...]:
-        merged = {commit.parents[1] for commit in own if commit.parents[1:]} - {commit.id for commit in own}
-        return bool(repo.entries(tip, [POLICY_PATH])), bool(merged & bases), bool(merged)
-
-    one, other = signs(first, of_first), signs(second, of_second)
-    if one[:2] != other[:2]:
-        return one < other
-    if (current := repo.find("HEAD")) and repo.is_ancestor(merge.id, current) and _is_on_line(repo, second, current):
-        return True  # it landed on the line that its second parent is on
-    return one < other and len(of_second) < len(of_first)
+        return Parents(second, first) if repo.is_ancestor(second, base) else Parents(first, second)
+    return Parents(first, second) if read_trailers(merge.message, "Merge") else orient(repo, merge)
 
 
 def _merge_beyond(repo: Repository, merges: list[Commit], base: str) -> Commit:
     """Among a branch's own merges, newest first, pass over those of the base and those of side branches."""
     for merge in merges:
         # A branch that began at upstream has upstream's commits on its line, and they can claim anything.
-        if read_trailers(merge.message, "Merge") and (merge is merges[0] or _is_on_line(repo, merge.parents[0], base)):
+        if read_trailers(merge.message, "Merge") and (merge is merges[0] or is_on_line(repo, merge.parents[0], base)):
             return merge
     of_base = [merge for merge in merges if repo.is_ancestor(merge.parents[1], base)]
-    if of_base and not _is_on_line(repo, merges[-1].parents[0], base):
+    if of_base and not is_on_line(repo, merges[-1].parents[0], base):
         own = [merge for merge in merges if merge not in of_base and _follows(repo, merge, of_base[-1])]
         return own[0] if own else of_base[-1]
     # What a merge's parents had is excused, so take the oldest. A side branch has the fork's commits; upstream has not.
@@ -183,4 +179,4 @@ def _is_landing(repo: Repository, merge: Commit) -> bool:
     inner = [commit for commit in brought if len(commit.parents) == 2]
     if not inner or not (_LANDING.match(merge.subject) or read_trailers(brought[-1].message, "Merge")):
         return False
-    return any(_is_on_line(repo, start, target) for start in (*brought[-1].parents[:1], inner[0].parents[1]))
+    return any(is_on_line(repo, start, target) for start in (*brought[-1].parents[:1], inner[0].parents[1]))

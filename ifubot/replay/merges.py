@@ -45,6 +45,7 @@ def named_merge(repo: Repository, name: str, fork: str | None, upstream: str | N
             raise InputError(f"{name} is no merge of upstream into the fork. Name another, or check --upstream.")
         if held[0]:
             branch = replace(branch, fork=branch.upstream, upstream=branch.fork, base=branch.upstream)
+        branch = replace(branch, sides_guessed=False)
     if branch.later or branch.landed or not fork:
         return Past(branch, reviewed=True)
     after = repo.log("--topo-order", "--ancestry-path", f"{branch.head}..{fork}", changes=True)

@@ -56,6 +56,8 @@ def redo(repo: Repository, merges: Sequence[Past], policy: Policy, progress: Cal
     seen: set[Identity] = set()
     for number, past in enumerate(merges, 1):
         progress(f"Redoing {past.branch.merge.id[:12]} of {past.day} ({number} of {len(merges)})")
+        if past.branch.doubt:
+            progress(f"{past.branch.doubt} Give --upstream to be sure")
         opened = reopen(repo, past, seen)
         yield Redone(past, len(opened.conflicts), list(_compare(opened, policy)) if opened.committed else [])
 

@@ -236,3 +236,43 @@ def test_printed_commands_repeat_the_clone_and_the_policy_file(ifu, ifubot, tmp_
         shlex.split(line, comments=True)[1:] for line in out.splitlines() if line.startswith("  ifubot ")
     )
     assert [ifubot(*command).status for command in (check, accept, check)] == [1, 0, 0]
+
+
+MARKED = "<<<<<<< HEAD\nf\n=======\nu\n>>>>>>> side\n"
+
+
+def blocking(run):
+    return [
+        (finding["path"], finding["line"], finding["kind"]) for finding in run.json["findings"] if finding["blocking"]
+    ]
+
+
+@pytest.mark.parametrize("base", [(), ("--base", "develop")])
+@pytest.mark.parametrize("order", [("develop", "upstream"), ("upstream", "develop")])
+def test_markers_from_before_the_merge_fail_unless_a_side_had_them(ifu, order, base):
+    files = {"develop": {"forks.txt": MARKED}, "upstream": {"u.txt": "u\n"}}
+    ifu.fork.diverge({"sample.txt": MARKED}, files["develop"], files["upstream"])
+    ifu.commit({"a.txt": f"top\n{MARKED}", "sample.txt": f"{MARKED}more\n"}, parent=order[0])
+    ifu.commit(files[order[1]], "Merge", merge=order[1])
+    run = ifu.check(*base)
+    assert (run.status, blocking(run)) == (1, [("a.txt", 2, "conflict-marker")])
+    ifu.commit({"a.txt": "top\nf\n"})
+    assert "conflict-marker" not in [kind for _, _, kind in blocking(ifu.check(*base))]
+
+
+def test_a_marker_from_before_the_merge_is_followed_across_a_rename_and_can_be_waived(ifu):
+    ifu.fork.diverge({"old.txt": text("a", "b")}, {"f.txt": "f\n"}, {"old.txt": None, "new.txt": text("a", "b")})
+    marked = ">>>>>>> side\n" + text("a", "b")
+    ifu.commit({"old.txt": marked}, parent="develop")
+    ifu.commit({"old.txt": None, "new.txt": marked}, "Merge", merge="upstream")
+    assert blocking(ifu.check()) == [("new.txt", 1, "conflict-marker")]
+    assert ifu.resolve("waive", "conflict-marker", "new.txt", "--reason", "A sample.").status == 0
+
+
+def test_a_second_ifu_on_top_hides_no_conflict_of_the_first(ifu):
+    first = ifu.start(*DELETED).json["head_commit"]
+    ifu.fork.commit("upstream", {"more.txt": "x\n"})
+    second = ifu.merge("--fork", first).json["branch"]
+    assert blocking(ifu.check("--base", "develop", second)) == [("gone.txt", 0, "undecided-conflict")]
+    ifu.fork.commit(second, {"gone.txt": "fork\nand more\n"})
+    assert ifu.check("--base", "develop", second).status == 0
