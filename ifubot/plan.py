@@ -16,3 +16,4 @@ class Plan(Struct, frozen=True):
     rocm: str | None = None  # --rocm, else the policy's target
     picks: tuple[str, ...] = ()
     reverts: tuple[str, ...] = ()
+    only: frozenset[str] | None = None  # of the files with hunks, settle just these; the result is no merge to keep

@@ -16,7 +16,7 @@ _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl")
 
 
 def _includes(text: bytes) -> dict[str, int]:
-    if b"<<<<<<<" in text:  # an open hunk is left to a person
+    if markers.SIGNS[0] in text:  # an open hunk is left to a person
         text = markers.render(markers.parse(text), lambda hunk: b"\n" * markers.marked(hunk).count(b"\n"))
     counter = LineCounter(text)
     return {os.fsdecode(found[1]): counter.at(found.start()) for found in _INCLUDE.finditer(text)}

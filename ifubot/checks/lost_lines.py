@@ -1,5 +1,6 @@
 """Lines that the fork added and the head lacks, with no stated reason."""
 
+import codecs
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -11,6 +12,8 @@ from ifubot.checks.snapshot import Tracked, Trees
 from ifubot.checks.source import shown
 from ifubot.model import Finding
 from ifubot.text.diff import edits, lines, squeeze
+from ifubot.text.markers import SIGNS
+from ifubot.text.tallies import line_counts
 
 _KIND = "lost-fork-lines"
 _WORDY = re.compile(rb"[\w\x80-\xff]")
@@ -19,7 +22,7 @@ _MAX_COMPARED = 300  # more lost lines than this are no touch-up
 
 
 def _count(text: bytes) -> Counter[bytes]:
-    return Counter(map(squeeze, text.removeprefix(b"\xef\xbb\xbf").split(b"\n")))
+    return line_counts(text.removeprefix(codecs.BOM_UTF8))
 
 
 def review(trees: Trees) -> Iterator[Finding]:
@@ -52,7 +55,7 @@ def _missing(texts: Candidate) -> Counter[bytes]:
         return Counter()
     fork, base, upstream, head = map(_count, (texts.fork, texts.base, texts.upstream, texts.merged))
     missing = (fork - base) & (fork - (base - upstream) - head)
-    return Counter({line: count for line, count in missing.items() if _WORDY.search(line)})
+    return Counter({line: n for line, n in missing.items() if _WORDY.search(line) and not line.startswith(SIGNS)})
 
 
 def _explained(trees: Trees, file: Tracked, texts: Candidate) -> Counter[bytes]:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from ifubot.conflicts.case import Case, Revision
 from ifubot.conflicts.surroundings import Surroundings
@@ -71,29 +71,23 @@ class Spot(Struct, frozen=True, dict=True):
         """Each side's commits that changed this place, newest first, with its text before and after."""
         texts = line_counts(self.hunk.base + b"\n" + self.hunk.fork + b"\n" + self.hunk.upstream).keys()
         wanted = set(telling(texts)) or {*texts, b""}
-        found: dict[Side, list[Revision]] = {side: [] for side in SIDES}
-        for side in SIDES:
+
+        def steps(side: Side) -> Iterator[Revision | None]:
             for revision in self.case.history.get(side, ()):
                 if not (wanted.isdisjoint(revision.added) and wanted.isdisjoint(revision.removed)):
-                    before, after = (self.file.region(self.index, side, v) for v in (revision.before, revision.after))
-                    if revision.before == before != after == revision.after:
-                        found[side].append(revision)  # with its difference, which is slow to work out again
-                    elif before != after:
-                        found[side].append(replace(revision, before=before, after=after))
-        return found
+                    yield self.file.step(self.index, side, revision)
+
+        return {side: list(filter(None, steps(side))) for side in SIDES}
 
     @cached_property
     def behind(self) -> dict[Side, list[Revision]]:
         """Of those, the commits whose work is still to be seen in the hunk."""
+
+        def shows(step: Revision, delta: Delta) -> bool:
+            return not (step.added.isdisjoint(delta.added) and step.removed.isdisjoint(delta.removed))
+
         return {
-            side: [
-                step
-                for step in steps
-                if not (
-                    step.added.isdisjoint(self.delta[side].added) and step.removed.isdisjoint(self.delta[side].removed)
-                )
-            ]
-            or steps[:1]
+            side: [step for step in steps if shows(step, self.delta[side])] or steps[:1]
             for side, steps in self.past.items()
         }
 

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from functools import cache, cached_property, partial
 
-from ifubot.conflicts.case import Case
+from msgspec.structs import replace
+
+from ifubot.conflicts.case import Case, Revision
 from ifubot.conflicts.resolutions import Span, lay_out
 from ifubot.model import OTHER, SIDES, Commit, Side
 from ifubot.text.diff import Edit, edits, lines, squeeze, widen, words
@@ -18,6 +20,7 @@ class Surroundings:
         self.case = case
         self.essence = cache(partial(essence, case.path))
         self._alignments: dict[tuple[Side, bytes], tuple[list[bytes], list[Edit]]] = {}
+        self._steps: dict[tuple[Side, str, Span, Span], Revision | None] = {}
         self._twins: dict[tuple[Side, str], Commit | None] = {}
 
     @cached_property
@@ -80,14 +83,22 @@ class Surroundings:
             self._twins[side, commit.id] = next(alike, None)
         return self._twins[side, commit.id]
 
-    def region(self, index: int, side: Side, version: bytes) -> bytes:
-        """What stood in the place of a hunk in one of a side's versions of the file."""
+    def step(self, index: int, side: Side, revision: Revision) -> Revision | None:
+        """What a side's commit did in the place of a hunk, if anything. Hunks within one large edit share it."""
+        (old, before), (new, after) = (self._region(index, side, text) for text in (revision.before, revision.after))
+        if (key := (side, revision.commit.id, before, after)) not in self._steps:
+            step = replace(revision, before=b"".join(old[slice(*before)]), after=b"".join(new[slice(*after)]))
+            is_whole = (step.before, step.after) == (revision.before, revision.after)  # and so is compared already
+            self._steps[key] = None if step.before == step.after else revision if is_whole else step
+        return self._steps[key]
+
+    def _region(self, index: int, side: Side, version: bytes) -> tuple[list[bytes], Span]:
+        """The lines of one of a side's versions of the file, and which of them stood in the place of a hunk."""
         text, spans = self.layouts[side]
         if spans[index] == (0, len(text)):
-            return version
+            return [version], (0, 1)
         if (side, version) not in self._alignments:
             other = lines(version)
             self._alignments[side, version] = other, edits(text, other)
         other, changes = self._alignments[side, version]
-        start, end = widen(changes, *spans[index])
-        return b"".join(other[start:end])
+        return other, widen(changes, *spans[index])

@@ -80,7 +80,8 @@ class Repository(Struct):
         return dict(line.split(" ") for line in listed.split("\n") if line)
 
     def merge_bases(self, one: str, other: str) -> list[str]:
-        return self.git.attempt("merge-base", "--all", one, other).out.decode().split()
+        question = ("merge-base", "--all", one, other)
+        return self.once(question, lambda: self.git.attempt(*question)).out.decode().split()
 
     def is_ancestor(self, ancestor: str, descendant: str) -> bool:
         return not self.git.attempt("merge-base", "--is-ancestor", ancestor, descendant).status
