@@ -25,11 +25,12 @@ def say(message: str) -> None:
 
 def show_tables(tables: Sequence[Table], as_json: bool, **extra: Any) -> None:
     """Print a command's answer: as tables, or as one object with a key for each table and for each extra."""
-    from ifubot.report import data, outline, terminal
+    from ifubot.report import data, terminal
+    from ifubot.report.tables import shown
 
     if as_json:
         click.echo(data.as_json({"schema": data.SCHEMA, **data.tables_as_data(tables), **extra}), nl=False)
-    elif blocks := ["\n".join(terminal.table_lines(table, _width())) for table in outline.shown(tables)]:
+    elif blocks := ["\n".join(terminal.table_lines(table, _width())) for table in shown(tables)]:
         _print(["\n\n".join(blocks)])
 
 
@@ -37,7 +38,8 @@ def show_result(result: MergeResult, as_json: bool, report: Path | None = None, 
     """Print the summary or the JSON, and write the report's files if a directory is given."""
     from ifubot.report import data, terminal
 
-    place, options = _flags_to_repeat()
+    given = context.params if (context := click.get_current_context(silent=True)) else {}
+    place, options = _flags_to_repeat(given)
     result = replace(result, options=options)
     json_text = data.as_json(data.as_data(result) | extra) if as_json or report else ""
     if report:
@@ -47,14 +49,14 @@ def show_result(result: MergeResult, as_json: bool, report: Path | None = None, 
     if as_json:
         click.echo(json_text, nl=False)
         return
-    _print(terminal.summary_lines(replace(result, options=place | options), _width()))
+    on_branch = result.on_branch and not given.get("dry_run")  # or the commands that it offers would fail
+    _print(terminal.summary_lines(replace(result, options=place | options, on_branch=on_branch), _width()))
     if report:
         say(f"\nReport: {report / 'report.html'}")
 
 
-def _flags_to_repeat() -> tuple[dict[str, str], dict[str, str]]:
+def _flags_to_repeat(given: dict[str, Any]) -> tuple[dict[str, str], dict[str, str]]:
     """Of the running command's: the clone, which only this terminal needs, and those that shape the result."""
-    given = context.params if (context := click.get_current_context(silent=True)) else {}
     clone = given.get("repo", ".")
     place = {"--repo": clone} if clone != "." and Path(clone).is_dir() else {}
     return place, {f"--{name}": given[name] for name in ("base", "policy", "rocm") if given.get(name)}

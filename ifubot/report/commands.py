@@ -4,22 +4,26 @@ import os
 import re
 import shlex
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import lru_cache
+
+from msgspec import Struct
 
 from ifubot.model import SIDES, Conflict, Finding, MergeResult, PatchOutcome
 from ifubot.policy import POLICY_PATH
+from ifubot.report.outline import unsettled
 
 # Markdown defuses these, and views spell out what is unprintable: a command must do without both to survive copying.
 _AWKWARD = re.compile(r"[@#]|<!")
 _MOST_SPELLED_OUT = 3
 
 
-class Command(NamedTuple):
+class Command(Struct, frozen=True):
     shell: str  # empty for a past merge, where no command would work
     comment: str = ""  # the same on a pull request, where that can be said
     words: str = ""  # its own part, after what every `resolve` on this branch repeats
 
 
+@lru_cache(maxsize=64)  # a branch or a path recurs in many commands
 def _quote(word: str) -> str:
     if word.isprintable() and not _AWKWARD.search(word):
         return shlex.quote(word)
@@ -69,12 +73,13 @@ def check(result: MergeResult) -> Command:
 
 
 def for_whole_file(result: MergeResult, conflict: Conflict) -> list[Command]:
-    """The ways to settle a file at once, other than by a suggestion."""
+    """The ways to settle a file at once, other than by a suggestion for all of it."""
     if not conflict.parts and not conflict.outcomes:  # a person's change that an update could not carry over
         return [edit(result), _resolve(result, "done", conflict.path)]
     if not conflict.parts and conflict.kind in ("content", "add/add"):  # past a limit: a side would undo clean changes
         return [edit(result)]
-    return [take(result, side, conflict.path) for side in SIDES]
+    several = not conflict.suggestions and sum(bool(hunk.suggestions) for hunk in unsettled(conflict)) > 1
+    return [accept(result, conflict.path)] * several + [take(result, side, conflict.path) for side in SIDES]
 
 
 def for_withheld(result: MergeResult, paths: Sequence[str]) -> list[Command]:
@@ -87,7 +92,7 @@ def next_steps(result: MergeResult) -> list[tuple[Command, str]]:
     if not (result.needs_person and result.on_branch):
         return []
     left = [conflict for conflict in result.merge.conflicts if conflict.status != "resolved"]
-    suggested = any(c.suggestions or any(h.suggestions and not h.decision for h in c.hunks) for c in left)
+    suggested = any(c.suggestions or any(hunk.suggestions for hunk in unsettled(c)) for c in left)
     return [
         *([(accept(result), "accept every first suggestion")] if suggested else []),
         (edit(result), "get a work tree to edit and commit in"),

@@ -4,11 +4,12 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import msgspec
 from msgspec.structs import asdict
 
 from ifubot.formats.landings import pull_requests
 from ifubot.model import Commit, Conflict, Entry, Hunk, MergeResult, Proposal, Table
-from ifubot.report import outline
+from ifubot.report import outline, tables
 from ifubot.report.hunks import placed
 
 SCHEMA = 1
@@ -17,11 +18,15 @@ Data = dict[str, Any]
 
 def as_json(data: Mapping[str, Any]) -> str:
     """ASCII, so that a path which is not UTF-8 survives, and with nothing that Actions would take for a command."""
-    return json.dumps(data, indent=1).replace("##[", "#\\u0023[") + "\n"
+    try:
+        text = msgspec.json.format(json.dumps(data), indent=1)  # several times faster than `json` indents
+    except msgspec.DecodeError:  # at a lone surrogate
+        text = json.dumps(data, indent=1)
+    return text.replace("##[", "#\\u0023[") + "\n"
 
 
-def tables_as_data(tables: Iterable[Table]) -> Data:
-    return {table.key: [dict(zip(table.columns, row, strict=True)) for row in table.rows] for table in tables}
+def tables_as_data(listed: Iterable[Table]) -> Data:
+    return {table.key: tables.records(table) for table in listed}
 
 
 def as_data(result: MergeResult) -> Data:
@@ -46,8 +51,8 @@ def as_data(result: MergeResult) -> Data:
         "findings": [asdict(finding) for finding in result.findings],
         "patches": [{**asdict(patch), "paths": list(patch.paths)} for patch in result.patches],
     }
-    tables = tables_as_data([outline.withheld_table(result), *result.tables])
-    return own | {key: rows for key, rows in tables.items() if key not in own}
+    audits = tables_as_data([tables.withheld(result), *result.tables])
+    return own | {key: rows for key, rows in audits.items() if key not in own}
 
 
 def _conflict(conflict: Conflict) -> Data:

@@ -5,13 +5,19 @@ from pathlib import Path
 
 from ifubot.errors import InputError
 from ifubot.model import MergeResult
+from ifubot.report.cards import cards
 from ifubot.report.html import as_html
 from ifubot.report.markdown import as_markdown
 
 
 def write_report(directory: Path, result: MergeResult, json_text: str) -> None:
     """All three are written aside first, so that a reader never meets half a file."""
-    views = {"report.html": as_html(result), "report.md": as_markdown(result), "report.json": json_text}
+    conflicts = cards(result)
+    views = {
+        "report.html": as_html(result, conflicts),
+        "report.md": as_markdown(result, None, conflicts),
+        "report.json": json_text,
+    }
     drafts = {name: directory / f".{name}.{os.getpid()}" for name in views}
     try:
         directory.mkdir(parents=True, exist_ok=True)

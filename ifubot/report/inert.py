@@ -1,34 +1,33 @@
 """Copied text in Markdown: it formats nothing, pings nobody, and links or closes no issue."""
 
-import html
 import re
 
-from ifubot.text.safety import ZERO_WIDTH_SPACE, printable
+from ifubot.text.safety import ZERO_WIDTH_SPACE, escape, printable
 
-# `<!` opens the comments by which a pull request's body is cut into the bot's part and people's.
-_LIVE_IN_CODE = re.compile(r"[@#]|<(?=!)")
 _LIVE_IN_PROSE = re.compile(r"[@#]|:(?=//|\w+:)|\bgh(?=-\d)|\bwww(?=\.)|\bgithub(?=\.com)", re.IGNORECASE)
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=#]")
 _LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
 _QUOTED_CODE = re.compile(r"(?<!`)`([\w./:=+-][\w./:=+ -]*)`(?!`)")
-_BACKTICKS = re.compile(r"`+")
 
 
-def _defuse(pattern: re.Pattern[str], text: str) -> str:
-    return pattern.sub(lambda found: found[0] + ZERO_WIDTH_SPACE, printable(text))
+def _defused_code(text: str) -> str:
+    # `<!` opens the comments by which a pull request's body is cut into the bot's part and people's.
+    text = printable(text).replace("<!", f"<{ZERO_WIDTH_SPACE}!")
+    return text.replace("@", f"@{ZERO_WIDTH_SPACE}").replace("#", f"#{ZERO_WIDTH_SPACE}")
 
 
 def _one_line(text: str) -> str:
-    return " ".join(_defuse(_LIVE_IN_PROSE, text).split())
+    return " ".join(_LIVE_IN_PROSE.sub(lambda found: found[0] + ZERO_WIDTH_SPACE, printable(text)).split())
 
 
 def _escape(text: str) -> str:
-    return _LIST_NUMBER.sub(r"\g<0>\\", _MARKUP.sub(r"\\\g<0>", html.escape(text, quote=False)))
+    text = _MARKUP.sub(lambda found: f"\\{found[0]}", escape(text))
+    return _LIST_NUMBER.sub(lambda found: f"{found[0]}\\", text)
 
 
 def inert_html(text: str) -> str:
     """For a line of raw HTML, such as a `<summary>`, where Markdown's escapes do not work."""
-    return html.escape(_one_line(text), quote=False)
+    return escape(_one_line(text))
 
 
 def inert(text: str) -> str:
@@ -43,12 +42,13 @@ def prose(text: str) -> str:
 
 
 def _fence(text: str, shortest: int) -> str:
-    return "`" * max([shortest, *(len(run) + 1 for run in _BACKTICKS.findall(text))])
+    longest_run = max(map(len, re.findall("`+", text))) if "`" in text else 0
+    return "`" * max(shortest, longest_run + 1)
 
 
 def code(text: str) -> str:
     """A code span, safe in a table's cell too."""
-    text = _defuse(_LIVE_IN_CODE, text).replace("\n", "\\n")
+    text = _defused_code(text).replace("\n", "\\n")
     if "|" in text or not text.strip():  # a table would cut the span there
         return inert(text)
     fence, pad = _fence(text, 1), " " * ("`" in text)
@@ -56,6 +56,6 @@ def code(text: str) -> str:
 
 
 def code_block(text: str, language: str = "") -> str:
-    text = _defuse(_LIVE_IN_CODE, text).removesuffix("\n")
+    text = _defused_code(text).removesuffix("\n")
     fence = _fence(text, 3)
     return f"{fence}{language}\n{text}\n{fence}\n"

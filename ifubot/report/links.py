@@ -2,29 +2,30 @@
 
 import os
 import re
-from typing import NamedTuple
 from urllib.parse import quote
 
 from msgspec import Struct
 
 from ifubot.formats.landings import pull_requests
-from ifubot.model import Commit, Conflict, MergeResult, Proposal, Side
-from ifubot.report.outline import cell_text, is_commit_id
+from ifubot.model import SIDES, Commit, MergeResult, Side
+from ifubot.report.tables import Cell, cell_text, is_commit_id
 
 _WEB_ADDRESS = re.compile(r"https?://[\w.:-]+(/[\w.~%-]+)*", re.ASCII)
 
 
-class Link(NamedTuple):
+class Link(Struct, frozen=True):
     text: str
     url: str
 
 
-class Links(Struct, frozen=True):
-    result: MergeResult
+class Links:
+    def __init__(self, result: MergeResult) -> None:
+        self.result = result
+        homes = {side: result.links.get(side, "").rstrip("/") for side in SIDES}
+        self._homes = {side: home for side, home in homes.items() if _WEB_ADDRESS.fullmatch(home)}
 
     def _at(self, side: Side, rest: str) -> str:
-        home = self.result.links.get(side, "").rstrip("/")
-        return f"{home}/{rest}" if _WEB_ADDRESS.fullmatch(home) else ""
+        return f"{self._homes[side]}/{rest}" if side in self._homes else ""
 
     def commit(self, side: Side, commit_id: str) -> Link:
         return Link(commit_id[:12], self._at(side, f"commit/{commit_id}"))
@@ -43,17 +44,10 @@ class Links(Struct, frozen=True):
     def file(self, path: str, line: int = 0) -> str:
         return self._at("fork", f"blob/{self.result.head}/{quote(os.fsencode(path))}{f'#L{line}' if line else ''}")
 
-    def cell(self, column: str, value: str | int | bool | None) -> Link:
+    def cell(self, column: str, value: Cell) -> Link:
         """A table's column says by its name whose commits or pull requests it holds."""
         side: Side = "upstream" if column.startswith("upstream") else "fork"
         if column.endswith("commit") and is_commit_id(value):
             return self.commit(side, str(value))
         numbered = column.endswith("_pr") and isinstance(value, int)
         return Link(cell_text(value), self._at(side, f"pull/{value}") if numbered else "")
-
-
-def evidence_side(conflict: Conflict, proposal: Proposal, commit: Commit) -> Side:
-    """People's resolutions and earlier merges are the fork's, as are the commits behind its side."""
-    forks = (*conflict.fork_commits, *(each for hunk in conflict.hunks for each in hunk.fork_commits))
-    own = proposal.resolver == "person" or len(commit.parents) > 1 or any(each.id == commit.id for each in forks)
-    return "fork" if own else "upstream"

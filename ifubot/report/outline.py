@@ -1,26 +1,19 @@
 """What every view says first: the verdict, what needs a person, and the counts."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from msgspec.structs import replace
+from msgspec import Struct
 
-from ifubot.model import Commit, Conflict, Finding, Hunk, MergeResult, Proposal, Side, Status, Table
+from ifubot.model import Conflict, Finding, Hunk, MergeResult, Proposal, Status
+from ifubot.report.hunks import gist
 
 STATUSES: tuple[Status, ...] = ("open", "suggested", "resolved")
-_COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _MAX_OWNERS = 3
-_TONES = {
-    "red": {"open", "blocking", "failed", "target-missing", "high", "error", "reverted", "unsettled"},
-    "yellow": {"suggested", "dead", "warning", "withheld", "waived", "relanded"},
-    "green": {"resolved", "applied", "applied-3way", "ok", "taken"},
-}
 _NOT_SHIPPED = ("test", "docs", "generated")  # a wrong resolution there costs less
 
 
-class Task(NamedTuple):
+class Task(Struct, frozen=True):
     """One thing that needs a person."""
 
     status: str  # blocking, open, failed or suggested
@@ -58,11 +51,11 @@ def verdict(result: MergeResult) -> str:
     return f"Needs a person: {', '.join(plural(*part) for part in parts if part[0])}"
 
 
-def owners(conflict: Conflict, hunk: Hunk | None = None) -> tuple[str, ...]:
+def owners(conflict: Conflict) -> tuple[str, ...]:
     """The rule's reviewers, else those who wrote most of the fork's commits behind what is left to settle."""
     if conflict.reviewers:
         return conflict.reviewers
-    hunks = [hunk] if hunk else unsettled(conflict) or conflict.hunks
+    hunks = unsettled(conflict) or conflict.hunks
     commits = [commit for each in hunks for commit in each.fork_commits] or conflict.fork_commits
     return tuple(name for name, _ in Counter(commit.author.name for commit in commits).most_common(_MAX_OWNERS))
 
@@ -114,12 +107,21 @@ def account(conflict: Conflict) -> str:
         return f"{conflict.detail} {conflict.note}".strip()
     count = plural(total, "hunk") if len(left) == total else f"{len(left)} of {total} hunks"
     bare = 0 if conflict.suggestions else sum(not hunk.suggestions for hunk in left)
-    notes = [conflict.note, *(hunk.note for hunk in left)]
-    if conflict.status == "suggested":
-        label = "Suggested" if conflict.suggestions or len(left) == 1 else "Suggested for the first"
-        notes.append(f"{label}: {(conflict.suggestions or left[0].suggestions)[0].reason}")
-    note = next(filter(None, notes), "")
+    note = next(filter(None, (conflict.note, *(hunk.note for hunk in left))), "")
+    if not note and conflict.status == "suggested":
+        note = _suggested(conflict.suggestions, left)
     return f"{count} left{f', {bare} with no suggestion' if 0 < bare < len(left) else ''}. {note}".strip()
+
+
+def _suggested(for_file: Sequence[Proposal], left: Sequence[Hunk]) -> str:
+    """What `accept` would do, and how far that can be trusted."""
+    if for_file or len(left) == 1:
+        first = (for_file or left[0].suggestions)[0]
+        return f"Suggested{'' if first.odds is None else f' ({first.odds:.0%} likely)'}: {first.reason}"
+    gists = Counter(gist(hunk, hunk.suggestions[0].text) for hunk in left).most_common()
+    told = "; ".join(f"{name} for {count if gists[1:] else 'each'}" for name, count in gists)
+    least = min((odds for hunk in left if (odds := hunk.suggestions[0].odds) is not None), default=None)
+    return f"Suggested{'' if least is None else f' (the least sure {least:.0%} likely)'}: {told}."
 
 
 def tasks(result: MergeResult) -> list[Task]:
@@ -151,81 +153,8 @@ def counts(result: MergeResult) -> dict[str, Counter[Status]]:
     return dict(sorted(found.items(), key=lambda pair: (-pair[1].total(), pair[0])))
 
 
-def counts_table(result: MergeResult) -> Table:
-    rows = [(name, tally["open"], tally["suggested"], tally["resolved"]) for name, tally in counts(result).items()]
-    return Table("counts", "Conflicts by class", ("class", *STATUSES), rows)
-
-
-def withheld_table(result: MergeResult) -> Table:
-    rows = [
-        (change.path, "changed" if change.old and change.new else "deleted" if change.old else "added", reason)
-        for change, reason in result.merge.withheld.items()
-    ]
-    return Table("withheld", "Upstream changes withheld from kept paths", ("path", "upstream", "reason"), rows)
-
-
-def sections(result: MergeResult) -> list[Table]:
-    """The audits' tables, then the withheld paths that none of them has listed as such."""
-    listed = {path for table in result.tables for path in withheld_paths(table)}
-    withheld = withheld_table(result)
-    rows = [row for row in withheld.rows if row[0] not in listed]
-    return shown([*result.tables, replace(withheld, rows=rows)])
-
-
-def withheld_paths(table: Table) -> list[str]:
-    rows = (dict(zip(table.columns, row, strict=True)) for row in table.rows)
-    return [str(row.get("path")) for row in rows if "withheld" in (table.key, row.get("state"))]
-
-
-def filled(table: Table) -> list[int]:
-    """The columns that hold anything."""
-    return [index for index in range(len(table.columns)) if any(row[index] not in (None, "") for row in table.rows)]
-
-
-def tone(word: str) -> str:
-    """The colour of a status, wherever it stands in a table."""
-    return next((name for name, words in _TONES.items() if word in words), "")
-
-
-def shown(tables: Iterable[Table]) -> list[Table]:
-    return [table for table in tables if table.rows or table.note]
-
-
-def heading(column: str) -> str:
-    name = " ".join("PR" if word == "pr" else word for word in column.split("_"))
-    return name[:1].upper() + name[1:]
-
-
-def cell_text(value: str | int | bool | None) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    text = "" if value is None else str(value)
-    return text[:12] if is_commit_id(text) else text
-
-
-def is_commit_id(value: object) -> bool:
-    return isinstance(value, str) and bool(_COMMIT_ID.fullmatch(value))
-
-
 def odds(proposal: Proposal) -> str:
     return "" if proposal.odds is None else f"right in {proposal.odds:.0%} of like cases"
-
-
-def newest(commits: Sequence[Commit], most: int) -> tuple[Sequence[Commit], str]:
-    return commits[:most], f"and {plural(len(commits) - most, 'earlier commit')}" if len(commits) > most else ""
-
-
-def behind(subject: Conflict | Hunk, side: Side) -> tuple[Commit, ...]:
-    return subject.fork_commits if side == "fork" else subject.upstream_commits
-
-
-def answers(subject: Conflict | Hunk) -> list[tuple[int, Proposal]]:
-    """The decision, numbered 0, or else the suggestions as `resolve` numbers them."""
-    return [(0, subject.decision)] if subject.decision else list(enumerate(subject.suggestions, 1))
-
-
-def answer_title(number: int, proposal: Proposal) -> str:
-    return f"Suggestion {number}" if number else "A person chose" if proposal.resolver == "person" else "Result"
 
 
 def resolvers(conflict: Conflict) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from click import style
 
 from ifubot.model import MergeResult, Table
-from ifubot.report import commands, outline
+from ifubot.report import commands, outline, tables
 from ifubot.text.safety import for_terminal
 
 _MAX_ROWS = 20  # of one section of the summary
@@ -22,12 +22,10 @@ def table_lines(table: Table, width: int | None = None, most: int | None = None)
     yield style(_line(table.title), bold=True)
     if table.note:
         yield from (f"  {line}" for line in for_terminal(table.note).split("\n"))
-    rows = [[outline.cell_text(value) for value in row] for row in table.rows[:most]]
-    used = outline.filled(table)
-    if not used:
+    if not table.columns:
         return
-    grid = [[outline.heading(table.columns[index]) for index in used]]
-    grid += [[_line(row[index]) for index in used] for row in rows]
+    rows = [[_line(tables.cell_text(value)) for value in row] for row in table.rows[:most]]
+    grid = [[tables.heading(column) for column in table.columns], *rows]
     widths = [max(map(len, column)) for column in zip(*grid, strict=True)][:-1]
     yield style(_row(grid[0], widths, None), dim=True)
     yield from (_row(row, widths, width) for row in grid[1:])
@@ -49,20 +47,20 @@ def _row(cells: Sequence[str], widths: Sequence[int], width: int | None) -> str:
 
 
 def _paint(cell: str) -> str:
-    return style(cell, fg=tone) if (tone := outline.tone(cell)) else cell
+    return style(cell, fg=tone) if (tone := tables.tone(cell)) else cell
 
 
 def summary_lines(result: MergeResult, width: int | None = None) -> Iterator[str]:
     """Ends on the verdict and the next step, where the eye is when a command finishes."""
     brings = f"{outline.plural(result.upstream_count, 'upstream commit')} up to {result.upstream.id[:12]}"
     yield style(_line(result.branch), bold=True) + _line(f": {brings}, merged into {result.target}")
-    for table in outline.shown(_sections(result)):
+    for table in tables.shown(_sections(result)):
         yield ""
         yield from table_lines(table, width, _MAX_ROWS)
-    if others := outline.sections(result):
+    if others := tables.sections(result):
         yield ""
         yield style("Also in the report", bold=True)
-        yield from (_line(f"  {t.title}: {f'{len(t.rows):,}' if t.rows else t.note}") for t in others)
+        yield from (_line(f"  {t.title}: {outline.plural(len(t.rows), 'row') if t.rows else t.note}") for t in others)
     yield ""
     yield style(outline.verdict(result), bold=True, fg="red" if result.needs_person else "green")
     yield from (

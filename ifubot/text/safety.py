@@ -3,7 +3,9 @@
 import os
 import re
 
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = (
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"  # slow to compile, and seldom needed
+)
 _WORKFLOW_COMMAND = re.compile(r"^([^\S\n]*:)(?=:)|(#)(?=#\[)", re.MULTILINE)
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s]+@")
 TOKEN_VARIABLES = ("GITHUB_TOKEN", "GH_TOKEN")
@@ -12,7 +14,14 @@ ZERO_WIDTH_SPACE = "\u200b"
 
 def printable(text: str) -> str:
     """Spell out control characters, direction overrides and bytes that are not UTF-8. Keeps tabs and newlines."""
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1].replace("udc", "x"), text)
+    if text.isprintable() or text.replace("\n", "").replace("\t", "").isprintable():
+        return text
+    return re.sub(_UNPRINTABLE, lambda found: ascii(found[0])[1:-1].replace("udc", "x"), text)
+
+
+def escape(text: str) -> str:
+    """As text in HTML. `html.escape` does the same, but its module takes longer to load than a report's escaping."""
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 def for_terminal(text: str) -> str:

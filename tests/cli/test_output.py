@@ -60,6 +60,13 @@ def test_a_real_merge_of_bytes_that_are_not_utf8_gives_all_three_files(fork, mer
     assert sorted(files) == ["report.html", "report.md"] and all("caf\\xe9" in text for text in files.values())
 
 
+@pytest.mark.parametrize("flags", [(), ("--dry-run",)])
+def test_the_summary_offers_commands_only_for_a_branch_that_exists(fork, ifubot, flags):
+    fork.diverge({"a": "1\n"}, {"a": "2\n"}, {"a": "3\n"})
+    out = ifubot("merge", "--repo", fork.path, "--fork", "develop", "--upstream", "upstream", *flags).out
+    assert "Needs a person" in out and ("ifubot resolve" in out) == (not flags)
+
+
 def test_a_report_that_cannot_be_written_says_so_and_leaves_no_draft(tmp_path):
     (tmp_path / "report.html").mkdir()
     with pytest.raises(InputError, match="cannot be written"):

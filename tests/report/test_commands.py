@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ifubot.report import commands
 from ifubot.report.inert import code_block
-from tests.report.results import conflict, result
+from tests.report.results import conflict, result, typical
 
 
 def on(branch):
@@ -45,6 +45,12 @@ def test_a_side_is_offered_only_where_resolve_can_take_one():
     assert verbs(conflict("logo.png", kind="binary")) == ["take", "take"]
     assert verbs(conflict("too-large.txt")) == ["edit"]
     assert verbs(replace(conflict("not-carried.py", kind="other"), outcomes={})) == ["edit", "done"]
+
+
+def test_a_file_with_several_suggestions_can_be_accepted_at_once():
+    suggested = typical().merge.conflicts[1].hunks[1]
+    assert commands.for_whole_file(on("b"), conflict("a", suggested, suggested))[0].words == "accept a"
+    assert commands.for_whole_file(on("b"), conflict("a", suggested))[0].words == "take fork a"
 
 
 def test_check_is_told_a_policy_that_it_would_not_find():

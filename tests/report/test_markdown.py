@@ -80,7 +80,7 @@ def test_the_report_holds_everything_in_order():
         *("Upstream holds the fork's change.", "Land it", "At line 5."),
         *("[PR 31](https://redirect.github.com/fork/project/pull/31)", "-limit = compute(4)\n+limit = compute(8)"),
         *("[PR 900](https://redirect.github.com/upstream/project/pull/900)", "-limit = compute(4)\n+cap = compute(4)"),
-        *("right in 70%", " cap = compute(8)", "accept torch/limits.py --hunk 2\n"),
+        *("right in 70%", "-cap = compute(4)\n+cap = compute(8)", "accept torch/limits.py --hunk 2\n"),
         "`/ifubot accept torch/limits.py --hunk 2 --suggestion 2`",
         *("Rule: `version`", "Waived: Moved to d.py", "-stale line"),
         *("waive undefined-name torch/b.py --line 9 --reason", "waive patch stale.diff"),

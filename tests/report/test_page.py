@@ -9,8 +9,10 @@ from html import unescape
 
 import pytest
 
+from ifubot.model import Hunk
+from ifubot.report.cards import cards
 from ifubot.report.html import as_html
-from tests.report.results import HOSTILE, large, result, saying, typical
+from tests.report.results import HOSTILE, conflict, large, result, saying, typical
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 FLAGS = [
@@ -62,6 +64,15 @@ const overflow = () => one("html").scrollWidth - one("html").clientWidth;
   one("#fold").click();
   seen.unfolded = all(".conflict[open]").length;
 
+  const coloured = (selector) => all(`${selector} span`).map((span) => [span.className, span.textContent]);
+  await new Promise((done) => setTimeout(done, 100));
+  seen.paintedOnUnfolding = coloured("#c2 .ins").length;
+
+  await open("code.html");
+  seen.colours = [1, 2, 3, 4].map((number) => coloured(`#c${number} .of-fork .ins`));
+  seen.marked = all("#c1 .ins mark").map((mark) => mark.textContent);
+  seen.indent = one("#c2 .ins").style.getPropertyValue("--indent");
+
   seen.overflow = [];
   for (const name of ["typical", "hostile"]) await open(`${name}.html`, 360), unfold(), seen.overflow.push(overflow());
   seen.hostile = {
@@ -75,12 +86,28 @@ const overflow = () => one("html").scrollWidth - one("html").clientWidth;
 </script>"""
 
 
+def page_of(merged):
+    return as_html(merged, cards(merged))
+
+
+def code():
+    sized = Hunk(b"return size(4) // in bytes\n", b"return size(8) // in words\n", b"")
+    directive = Hunk(b"", b"  # define x\n", b"")
+    others = (conflict(path, directive) for path in ("a.py", "a.cpp", "CMakeLists.txt"))
+    return result(conflict("a.cu", sized), *others)
+
+
 @pytest.fixture(scope="module")
 def seen(tmp_path_factory):
     if not CHROMIUM:
         pytest.skip("Chromium is not on PATH")
     folder = tmp_path_factory.mktemp("pages")
-    pages = {"typical": as_html(typical()), "large": as_html(large()), "hostile": as_html(saying(HOSTILE + "\udcff"))}
+    pages = {
+        "typical": page_of(typical()),
+        "large": page_of(large()),
+        "hostile": page_of(saying(HOSTILE + "\udcff")),
+        "code": page_of(code()),
+    }
     for name, page in {**pages, "harness": HARNESS}.items():
         (folder / f"{name}.html").write_text(page, "utf-8")
     command = [CHROMIUM, *FLAGS, f"--user-data-dir={folder / 'profile'}", (folder / "harness.html").as_uri()]
@@ -109,6 +136,14 @@ def test_three_hundred_files_start_folded(seen):
     assert seen["unfolded"] == 75
 
 
+def test_code_is_coloured_by_its_language_and_keeps_its_marks(seen):
+    cuda, *others = seen["colours"]
+    assert cuda == [["k", "return"], ["f", "size"], ["n", "8"], ["c", "// in "], ["c", "words"]]
+    assert others == [[["c", "# define x"]], [["k", "# define"]], [["c", "# define x"]]]
+    assert (seen["marked"], seen["indent"]) == (["8", "words"], "2")
+    assert seen["paintedOnUnfolding"]
+
+
 def test_the_theme_switches(seen):
     first, second, third = (int(red) > 128 for red in seen["themes"])
     assert first == third != second
@@ -131,7 +166,7 @@ def test_hostile_text_stays_text(seen):
 
 
 def test_the_page_shows_every_part_of_a_result():
-    page = as_html(typical())
+    page = page_of(typical())
     text = unescape(re.sub("<.*?>", "", page.partition("<main>")[2]))
     for wanted in (
         *("Raise the limit", "Kernel Developer · PR 31", "Upstream Developer · PR 900", "cap = compute(8)"),
@@ -145,4 +180,10 @@ def test_the_page_shows_every_part_of_a_result():
     ):
         assert wanted in text
     assert 'href="https://github.com/upstream/project/pull/55"' in page
-    assert "An empty section" not in page and "<section" not in as_html(result())
+    assert "An empty section" not in page and "<section" not in page_of(result())
+
+
+def test_of_a_great_many_hunks_the_unsettled_are_shown_and_the_rest_counted():
+    settled = typical().merge.conflicts[0].hunks[0]
+    page = page_of(result(conflict("a.txt", *[settled] * 400, Hunk(b"a\n", b"b\n", b"c\n"))))
+    assert "Hunk 401 of 401" in page and "Hunk 300 of" not in page and "101 more hunks" in page

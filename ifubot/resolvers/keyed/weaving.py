@@ -10,7 +10,8 @@ from ifubot.conflicts.case import Case
 from ifubot.model import Hunk, Parts, Proposal
 from ifubot.resolvers.keyed.framing import UnreadableError
 from ifubot.resolvers.keyed.verdicts import changed, uncontested
-from ifubot.text.diff import Edit, edits, lines
+from ifubot.text.diff import edits, lines
+from ifubot.text.three_way import clusters, version
 
 Item = tuple[str | None, bytes]  # a key, or None for a line that has none, and the text
 Settle = Callable[[str, Hunk], Parts]  # asked about each key that the sides changed differently
@@ -70,25 +71,13 @@ def _regions(
     base: list[bytes], fork: list[bytes], upstream: list[bytes]
 ) -> Iterator[tuple[list[bytes], list[bytes], list[bytes], bytes]]:
     """Stretches of the three outlines, and the base's next item. Edits that merely touch stay apart."""
-    groups: list[list[tuple[Edit, int]]] = []
-    start = end = -1
-    for edit, side in sorted((edit, side) for side, new in enumerate((fork, upstream)) for edit in edits(base, new)):
-        if edit.start < end or edit.start == edit.end == start == end:
-            groups[-1].append((edit, side))
-            end = max(end, edit.end)
-        else:
-            groups.append([(edit, side)])
-            start, end = edit.start, edit.end
     at = 0
-    for group in groups:
-        start, end = group[0][0].start, max(edit.end for edit, _ in group)
-        versions = [base[start:end], base[start:end]]
-        for edit, side in reversed(group):
-            versions[side][edit.start - start : edit.end - start] = (fork, upstream)[side][
-                edit.new_start : edit.new_end
-            ]
-        yield base[at:start], base[at:start], base[at:start], b""
-        yield base[start:end], versions[0], versions[1], b"".join(base[end : end + 1])
+    for start, end, own, new in clusters(edits(base, fork), edits(base, upstream)):
+        alike, old = base[at:start], base[start:end]
+        yield alike, alike, alike, b""
+        forked = list(version(fork, own, start, end)) if own else old
+        updated = list(version(upstream, new, start, end)) if new else old
+        yield old, forked, updated, b"".join(base[end : end + 1])
         at = end
     yield base[at:], base[at:], base[at:], b""
 

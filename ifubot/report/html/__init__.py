@@ -5,15 +5,19 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from ifubot.model import Finding, MergeResult, PatchOutcome, Table
-from ifubot.report import commands, outline
-from ifubot.report.html_parts import badge, conflict_card, folded_offer, link, offer, path_name, prose
-from ifubot.report.hunks import GAP, Row
+from ifubot.report import commands, outline, tables
+from ifubot.report.cards import Card
+from ifubot.report.diffs import GAP, Stretch
+from ifubot.report.html.conflict import conflict_card
+from ifubot.report.html.inline import badge, folded_offer, link, offer, path_name, prose
+from ifubot.report.html.listing import listing
+from ifubot.report.html.markup import Content, Element, render, tag
 from ifubot.report.links import Link, Links
-from ifubot.report.listing import listing
-from ifubot.report.markup import Content, Element, render, tag
+from ifubot.text.languages import language_of
 from ifubot.text.safety import printable
 
 _FIRST_TASKS = 7
@@ -21,23 +25,24 @@ _FIRST_ROWS = 15
 _MOST_UNFOLDED = 10  # conflicts; with more, the list of files is the better start
 
 
-class _Section(NamedTuple):
+class _Section(Struct, frozen=True):
     anchor: str
     title: str
     size: int
     body: Content
 
 
-def as_html(result: MergeResult) -> str:
+def as_html(result: MergeResult, conflicts: Sequence[Card]) -> str:
     links = Links(result)
-    sections = list(_sections(result, links))
-    style, script = (Path(__file__).with_name(name).read_text("utf-8") for name in ("page.css", "page.js"))
+    sections = list(_sections(result, conflicts, links))
+    style, script = _asset("page.css"), _asset("page.js") + _asset("colours.js")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     head = (
         tag("meta", charset="utf-8"),
         tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
         tag("meta", http_equiv="Content-Security-Policy", content=policy),
+        tag("meta", name="referrer", content="no-referrer"),
         tag("title", f"{result.branch}: {outline.verdict(result)}"),
         tag("style", Element(style)),
     )
@@ -49,6 +54,10 @@ def as_html(result: MergeResult) -> str:
     )
     page = tag("html", tag("head", head), tag("body", tag("main", body), tag("script", Element(script))), lang="en")
     return f"<!doctype html>\n{render(page)}\n"
+
+
+def _asset(name: str) -> str:
+    return Path(__file__).with_name(name).read_text("utf-8")
 
 
 def _count(count: int) -> Content:
@@ -103,11 +112,11 @@ def _chart(result: MergeResult) -> Content:
     rows = []
     for name, tally in counts.items():
         present = [status for status in outline.STATUSES if tally[status]]
-        bars = [tag(f"span.{outline.tone(s)}", str(tally[s]), style=f"flex-grow:{tally[s]}") for s in present]
+        bars = [tag(f"span.{tables.tone(s)}", str(tally[s]), style=f"flex-grow:{tally[s]}") for s in present]
         bar = tag("span.bar", bars, style=f"width:{tally.total() / largest:.0%}")
         told = f"{name}: {', '.join(f'{tally[status]} {status}' for status in present)}"
         rows.append(tag("a", tag("span", name), bar, href="#conflicts", data_class=name, title=told, aria_label=told))
-    legend = [tag(f"span.badge.{outline.tone(s)}", f"{totals[s]} {s}") for s in outline.STATUSES if totals[s]]
+    legend = [tag(f"span.badge.{tables.tone(s)}", f"{totals[s]} {s}") for s in outline.STATUSES if totals[s]]
     return tag("div.card.panel", tag("h3", "Conflicts by class"), tag("div.chart", rows), tag("p.legend", legend))
 
 
@@ -116,17 +125,18 @@ def _contents(sections: Sequence[_Section]) -> Content:
     return tag("nav", entries, aria_label="Sections") if entries else None
 
 
-def _sections(result: MergeResult, links: Links) -> Iterator[_Section]:
-    if conflicts := outline.by_risk(result):
-        wanted = [anchor for anchor, c in conflicts if c.status != "resolved" or not result.needs_person]
+def _sections(result: MergeResult, conflicts: Sequence[Card], links: Links) -> Iterator[_Section]:
+    if conflicts:
+        wanted = [card.anchor for card in conflicts if card.status != "resolved"]
+        wanted = wanted if result.needs_person else [card.anchor for card in conflicts]
         unfolded = wanted if len(wanted) <= _MOST_UNFOLDED else []
-        cards = [conflict_card(anchor, conflict, links, anchor in unfolded) for anchor, conflict in conflicts]
-        yield _Section("conflicts", "Conflicts", len(cards), (_filters(result), cards))
+        shown = [conflict_card(card, links, card.anchor in unfolded) for card in conflicts]
+        yield _Section("conflicts", "Conflicts", len(shown), (_filters(result), shown))
     if findings := [_finding(anchor, finding, links) for anchor, finding in outline.by_weight(result)]:
         yield _Section("findings", "Findings", len(findings), tag("ul.card.items", findings))
     if patches := [_patch(f"p{number}", patch, result) for number, patch in enumerate(result.patches, 1)]:
         yield _Section("patches", "Carried patches", len(patches), tag("ul.card.items", patches))
-    for table in outline.sections(result):
+    for table in tables.sections(result):
         yield _Section(f"t-{table.key}", table.title, len(table.rows), _table(table, links))
 
 
@@ -150,7 +160,7 @@ def _filters(result: MergeResult) -> Element:
 
 
 def _waiver(command: commands.Command) -> Content:
-    return folded_offer("Fix it with a commit, or waive it", [command], False)
+    return folded_offer("Fix it with a commit, or waive it", [command])
 
 
 def _finding(anchor: str, finding: Finding, links: Links) -> Element:
@@ -167,7 +177,7 @@ def _finding(anchor: str, finding: Finding, links: Links) -> Element:
 
 def _patch(anchor: str, patch: PatchOutcome, result: MergeResult) -> Element:
     rows = [
-        Row(line[0], line[1:]) if line[:1] in ("+", "-", " ") else Row(GAP, line)
+        Stretch(line[0], line[1:]) if line[:1] in ("+", "-", " ") else Stretch(GAP, line)
         for line in printable(patch.hunk.replace("\r\n", "\n")).splitlines()
     ]
     commit = tag("code.facts", patch.commit[:12]) if patch.commit else None
@@ -176,18 +186,18 @@ def _patch(anchor: str, patch: PatchOutcome, result: MergeResult) -> Element:
         tag("div.line", badge(patch.status), path_name(patch.name), commit),
         tag("p", prose(patch.detail)) if patch.detail else None,
         tag("p.quiet", "Touches ", tag("code", ", ".join(patch.paths))) if patch.paths else None,
-        listing(rows, patch.paths[0] if patch.paths else "") if rows else None,
+        listing(rows),
         _waiver(commands.waive_patch(result, patch)) if patch.needs_person else None,
         id=anchor,
+        data_language=language_of(patch.paths[0] if patch.paths else ""),
     )
 
 
 def _table(table: Table, links: Links) -> Content:
-    used = outline.filled(table)
-    head = tag("thead", tag("tr", [tag("th", outline.heading(table.columns[index])) for index in used]))
-    rows = [tag("tr", [_cell(table.columns[index], row[index], links) for index in used]) for row in table.rows]
+    head = tag("thead", tag("tr", [tag("th", tables.heading(column)) for column in table.columns]))
+    rows = [tag("tr", [_cell(column, value, links) for column, value in row.items()]) for row in tables.records(table)]
     more = tag("details.more", tag("summary", f"All {len(rows):,}")) if len(rows) > _FIRST_ROWS else None
-    takes = commands.for_withheld(links.result, outline.withheld_paths(table))
+    takes = commands.for_withheld(links.result, tables.withheld_paths(table))
     return (
         tag("p.quiet", prose(table.note)) if table.note else None,
         tag("div.card.table", tag("div.scroll", tag("table", head, tag("tbody", rows))), more) if rows else None,
@@ -195,11 +205,11 @@ def _table(table: Table, links: Links) -> Content:
     )
 
 
-def _cell(column: str, value: str | int | bool | None, links: Links) -> Element:
+def _cell(column: str, value: tables.Cell, links: Links) -> Element:
     target = links.cell(column, value)
     if column in ("path", "touches"):
         return tag("td", path_name(target.text))
-    if outline.is_commit_id(value):
+    if tables.is_commit_id(value):
         return tag("td.brief", tag("code", link(target)))
-    content = badge(target.text) if outline.tone(target.text) else link(target, prose(target.text))
+    content = badge(target.text) if tables.tone(target.text) else link(target, prose(target.text))
     return tag("td.brief" if len(target.text) < 20 else "td", content)

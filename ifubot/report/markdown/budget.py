@@ -1,17 +1,18 @@
 """Fit a document under a limit by leaving out its least important pieces."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 _NOTICE = "\n_Shortened to fit. The full report is in `report.html`, which `ifubot report` writes._\n"
 
 
-class Piece(NamedTuple):
+class Piece(Struct, frozen=True):
     rank: int  # the lowest go in first
     text: str
 
 
-class Section(NamedTuple):
+class Section(Struct, frozen=True):
     """Appears only if one of its pieces does."""
 
     head: str
@@ -35,8 +36,9 @@ def fit(sections: Sequence[Section], limit: int | None) -> str:
     kept: list[list[int]] = [[] for _ in sections]
     order = sorted((p.rank, at, index) for index, s in enumerate(sections) for at, p in enumerate(s.pieces))
     for _, at, index in order:
-        head, pieces, foot = sections[index]
-        cost = len(pieces[at].text) + (0 if kept[index] else len(head + _left_out(len(pieces)) + foot) + 1)
+        section = sections[index]
+        frame = 0 if kept[index] else len(section.head + _left_out(len(section.pieces)) + section.foot) + 1
+        cost = frame + len(section.pieces[at].text)
         if cost <= room:
             room -= cost
             kept[index].append(at)

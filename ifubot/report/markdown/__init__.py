@@ -2,53 +2,62 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from ifubot.model import MergeResult, PatchOutcome, Table
-from ifubot.report import commands, outline
-from ifubot.report.budget import Piece, Section, fit
+from ifubot.report import commands, outline, tables
+from ifubot.report.cards import Card, cards
 from ifubot.report.inert import code, code_block, inert, inert_html, prose
 from ifubot.report.links import Link, Links
-from ifubot.report.markdown_parts import conflict_details, link, offer, status
+from ifubot.report.markdown.budget import Piece, Section, fit
+from ifubot.report.markdown.conflict import conflict_details
+from ifubot.report.markdown.inline import code_link, link, offer, status
 
 # What goes into a body that is short of room, in order. Within a rank, sections take turns.
 VERDICT, FIRST_TASKS, FIRST_ROWS, TASKS, UNSETTLED, ROWS, RESOLVED = range(7)
 _FIRST = 10
 
 
-def as_markdown(result: MergeResult, limit: int | None = None) -> str:
-    """At most `limit` characters: the least important detail goes first."""
-    return fit(list(_sections(result, Links(result))), limit)
+def as_markdown(result: MergeResult, limit: int | None = None, conflicts: Sequence[Card] = ()) -> str:
+    """At most `limit` characters: the least important detail goes first. Give `conflicts` if they are at hand."""
+    return fit(list(_sections(result, conflicts or cards(result), Links(result))), limit)
 
 
-def _sections(result: MergeResult, links: Links) -> Iterator[Section]:
+def _sections(result: MergeResult, conflicts: Sequence[Card], links: Links) -> Iterator[Section]:
     yield Section("", [Piece(VERDICT, _opening(result, links))])
     rows = [
         (status(t.status), code(t.place), inert(t.category), prose(t.what), inert(", ".join(t.owners)))
         for t in outline.tasks(result)
     ]
     yield _grid("### Riskiest first\n", ("status", "where", "class", "what", "likely_owner"), rows, FIRST_TASKS, TASKS)
-    yield _table(outline.counts_table(result), links, folded=False)
-    if steps := commands.next_steps(result):
-        listed = [
-            f"- To {why}: {code(command.shell)}{f', or comment {code(command.comment)}' * bool(command.comment)}\n"
-            for command, why in steps
-        ]
-        if address := result.links.get("fork"):
-            listed.append(f"- Without a clone: give these {code(f'--repo {address}')}, and `resolve` also `--push`\n")
-        yield Section("### What to do\n\n", [Piece(FIRST_TASKS, "".join(listed))])
-    conflicts = [conflict for _, conflict in outline.by_risk(result)]
-    left = [Piece(UNSETTLED, conflict_details(c, links)) for c in conflicts if c.status != "resolved"]
+    tallies = [
+        (inert(name), *(str(tally[s]) for s in outline.STATUSES)) for name, tally in outline.counts(result).items()
+    ]
+    yield _grid("### Conflicts by class\n", ("class", *outline.STATUSES), tallies)
+    yield _next_steps(result)
+    left = [Piece(UNSETTLED, conflict_details(card, result)) for card in conflicts if card.status != "resolved"]
     yield Section("### Conflicts left\n\n", left)
-    resolved = [conflict for conflict in conflicts if conflict.status == "resolved"]
+    resolved = [card for card in conflicts if card.status == "resolved"]
     how = [
         (code(c.path), inert(c.category), inert(", ".join(outline.resolvers(c))), prose(outline.account(c)))
-        for c in resolved
+        for c in (card.conflict for card in resolved)
     ]
     yield _grid("### Conflicts resolved\n", ("path", "class", "by", "why"), how)
-    yield Section("", [Piece(RESOLVED, conflict_details(conflict, links)) for conflict in resolved])
+    yield Section("", [Piece(RESOLVED, conflict_details(card, result)) for card in resolved])
     yield _findings(result, links)
     yield from _patches(result.patches)
     yield _waivers(result)
-    yield from (_table(table, links, folded=True) for table in outline.sections(result))
+    yield from (_table(table, links) for table in tables.sections(result))
+
+
+def _next_steps(result: MergeResult) -> Section:
+    listed = [
+        f"- To {why}: {code(command.shell)}{f', or comment {code(command.comment)}' * bool(command.comment)}\n"
+        for command, why in commands.next_steps(result)
+    ]
+    if listed and (address := result.links.get("fork")):
+        listed.append(f"- Without a clone: give these {code(f'--repo {address}')}, and `resolve` also `--push`\n")
+    return Section("### What to do\n\n", [Piece(FIRST_TASKS, "".join(listed))] if listed else [])
 
 
 def _opening(result: MergeResult, links: Links) -> str:
@@ -56,7 +65,7 @@ def _opening(result: MergeResult, links: Links) -> str:
     return (
         f"## {'🔴' if result.needs_person else '🟢'} {outline.verdict(result)}\n\n"
         f"{code(result.branch)} merges {outline.plural(result.upstream_count, 'upstream commit')}, "
-        f"up to {link(upstream, code(upstream.text))}, into {code(result.target)} at {link(fork, code(fork.text))}, "
+        f"up to {code_link(upstream)}, into {code(result.target)} at {code_link(fork)}, "
         f"under the policy {code(result.policy)}.\n"
     )
 
@@ -65,30 +74,26 @@ def _grid(
     head: str, columns: Sequence[str], rows: Iterable[Sequence[str]], first: int = FIRST_ROWS, rest: int = ROWS
 ) -> Section:
     """`rows` hold Markdown."""
-    header = f"| {' | '.join(inert(outline.heading(column)) for column in columns)} |\n{'|---' * len(columns)}|\n"
+    header = f"| {' | '.join(inert(tables.heading(column)) for column in columns)} |\n{'|---' * len(columns)}|\n"
     pieces = [Piece(first if at < _FIRST else rest, f"| {' | '.join(row)} |\n") for at, row in enumerate(rows)]
     return Section(f"{head}\n{header}", pieces)
 
 
-def _table(table: Table, links: Links, folded: bool) -> Section:
+def _table(table: Table, links: Links) -> Section:
     note = f"\n{prose(table.note)}\n" if table.note else ""
     if table.note and not table.rows:
         return Section(f"### {inert(table.title)}\n", [Piece(FIRST_ROWS, note)])
-    if takes := commands.for_withheld(links.result, outline.withheld_paths(table)):
+    if takes := commands.for_withheld(links.result, tables.withheld_paths(table)):
         note += f"\nTo take what was withheld:\n\n{offer(*takes)}"
-    used = outline.filled(table)
-    columns = [table.columns[index] for index in used]
-    rows = ([_cell(table.columns[index], row[index], links) for index in used] for row in table.rows)
-    if not folded:
-        return _grid(f"### {inert(table.title)}\n{note}", columns, rows)
+    rows = ([_cell(column, value, links) for column, value in row.items()] for row in tables.records(table))
     summary = f"<details><summary><b>{inert_html(table.title)}</b> ({len(table.rows):,})</summary>\n"
-    return _grid(summary + note, columns, rows)._replace(foot="\n</details>\n")
+    return replace(_grid(summary + note, table.columns, rows), foot="\n</details>\n")
 
 
-def _cell(column: str, value: str | int | bool | None, links: Links) -> str:
+def _cell(column: str, value: tables.Cell, links: Links) -> str:
     target = links.cell(column, value)
-    if column == "path" or outline.is_commit_id(value):
-        return link(target, code(target.text))
+    if column == "path" or tables.is_commit_id(value):
+        return code_link(target)
     return link(target, status(target.text))
 
 
@@ -96,7 +101,7 @@ def _findings(result: MergeResult, links: Links) -> Section:
     rows = [
         (
             status(outline.finding_status(f)),
-            link(Link("", links.file(f.path, f.line)), code(outline.place(f.path, f.line))) if f.path else "",
+            code_link(Link(outline.place(f.path, f.line), links.file(f.path, f.line))) if f.path else "",
             inert(f.kind),
             prose(f.message + (f" Waived: {f.waiver}" if f.waiver else "")),
         )
