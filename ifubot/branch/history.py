@@ -143,7 +143,10 @@ def _parents(repo: Repository, merge: Commit, base: str | None) -> Parents:
     """A branch may have begun at upstream and merged the fork."""
     first, second = merge.parents
     if base:
-        return Parents(second, first) if repo.is_ancestor(second, base) else Parents(first, second)
+        # The base holds both parents once another IFU has brought it the same upstream commit.
+        held = repo.is_ancestor(second, base)
+        swapped = held and (not repo.is_ancestor(first, base) or is_on_line(repo, second, base))
+        return Parents(second, first) if swapped else Parents(first, second)
     return Parents(first, second) if read_trailers(merge.message, "Merge") else orient(repo, merge)
 
 

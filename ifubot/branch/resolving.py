@@ -1,6 +1,7 @@
 """Settle what a branch leaves to a person. Each function gives a Step, and `commit_step` makes that the person's."""
 
 import difflib
+from codecs import BOM_UTF8
 from collections.abc import Collection, Mapping
 from typing import Literal, NoReturn
 
@@ -133,9 +134,10 @@ def _refuse(path: str, conflicts: Collection[str], withheld: Collection[str]) ->
             f"{path} is a kept path, so it is the fork's already. `take upstream` takes what was withheld."
         )
     known = [*conflicts, *withheld]
-    near = [other for other in known if other.endswith(f"/{path}")] or difflib.get_close_matches(path, known, 1)
+    elsewhere = [other for other in known if other.endswith(f"/{path}") or path.endswith(f"/{other}")]
+    near = elsewhere or difflib.get_close_matches(path, known, 1)
     hint = f"Did you mean {near[0]}?" if near else "`ifubot resolve` lists them, with paths from the repository's root."
-    raise InputError(f"{path} is not one of this merge's conflicts. {hint}")
+    raise InputError(f"'{path}' is not one of this merge's conflicts. {hint}")
 
 
 def _hunks(conflict: Conflict, number: int | None) -> dict[int, Hunk]:
@@ -150,9 +152,10 @@ def _hunks(conflict: Conflict, number: int | None) -> dict[int, Hunk]:
 
 
 def _both(conflict: Conflict, hunk: Hunk) -> bytes:
-    if not hunk.upstream or hunk.fork[-1:] in b"\n":
-        return hunk.fork + hunk.upstream
-    return hunk.fork + newline(render(conflict.parts, lambda each: each.fork + each.upstream)) + hunk.upstream
+    second = hunk.upstream.removeprefix(BOM_UTF8) if hunk.fork else hunk.upstream  # a BOM belongs only at the start
+    if not second or hunk.fork[-1:] in b"\n":
+        return hunk.fork + second
+    return hunk.fork + newline(render(conflict.parts, lambda each: each.fork + each.upstream)) + second
 
 
 def _answered(state: State, conflict: Conflict, answers: Mapping[int, bytes], strict: bool = True) -> Edits:

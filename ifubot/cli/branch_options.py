@@ -10,6 +10,7 @@ from ifubot.branch.session import Session
 from ifubot.branch.state import read_state
 from ifubot.cli.options import json_option, policy_option
 from ifubot.cli.output import progress
+from ifubot.errors import InputError
 from ifubot.formats.versions import rocm_version
 from ifubot.git.remotes import open_repository
 from ifubot.policy import POLICY_PATH, load_policy
@@ -37,6 +38,8 @@ def open_branch(
     revision: str | None, repo: str, base: str | None, policy: str | None, rocm: str | None, gate: bool = False
 ) -> Iterator[Session]:
     """Outside the gate, the merge's own word may pick the ROCm version, and a shipped policy if the base has none."""
+    if "" in (revision, repo, base):
+        raise InputError("A repository or revision is empty, perhaps from an unset variable. Give it or leave it out.")
     rocm = None if rocm is None else rocm_version(rocm)
     with open_repository(repo) as repository:
         chosen = choose(repository, revision, base)

@@ -85,9 +85,10 @@ def _may_recur(parts: Parts, fork: bytes, upstream: bytes) -> bool:
 
 def _settled(repo: Repository, source: _Source, paths: set[str]) -> Iterator[tuple[str, HunkText, Remembered]]:
     _, fork, upstream = source.merge
-    if not (paths and (bases := repo.merge_bases(fork, upstream))):
+    versions = _versions(repo, source.sequel.commits, paths) if paths else {}
+    by_people = any(_is_persons(commit) for written in versions.values() for _, commit in written)
+    if not (by_people and (bases := repo.merge_bases(fork, upstream))):
         return
-    versions = _versions(repo, source.sequel.commits, paths)
     raw = merge_tree(repo, fork, upstream, None if bases[1:] else bases[0])
     for conflict in read_conflicts(repo, raw, {"fork": fork, "upstream": upstream}):
         answers = _answers(conflict.parts, versions.get(conflict.path, ()), source.sequel.is_branch)

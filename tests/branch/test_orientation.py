@@ -39,3 +39,12 @@ def test_with_no_sign_the_first_parent_is_guessed_and_the_remedy_works(fork, rep
     chosen, [doubt] = report(ORDERS[1])
     assert chosen == fork.rev("upstream")
     assert report(ORDERS[1], *doubt.split("`")[1].split()) == (fork.rev("develop"), [])
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_the_sides_stay_when_another_merge_brought_the_base_the_same_upstream(fork, ifubot, order):
+    fork.diverge({"a.txt": "a\n"}, {"f.txt": "f\n"}, {"u.txt": "u\n"})
+    own = fork.rev("develop")
+    fork.commit("sync", {"f.txt": "f\n", "u.txt": "u\n"}, "Merge", parent=order[0], merge=order[1])
+    fork.commit("develop", {"u.txt": "u\n"}, "Another merge", merge="upstream")
+    assert ifubot("check", "--repo", fork.path, "--base", "develop", "sync", "--json").json["fork_commit"] == own

@@ -71,6 +71,12 @@ def test_bytes_modes_and_odd_paths_survive(ifu, path):
     assert b"100755" in ifu.fork.git("ls-tree", BRANCH)
 
 
+def test_both_sides_of_a_first_line_share_one_byte_order_mark(ifu):
+    ifu.start(*({"a.txt": f"\ufeff{side}\nend\n"} for side in "bfu"))
+    ifu.resolve("take", "both", "a.txt")
+    assert ifu.read("a.txt") == "\ufefff\nu\nend\n"
+
+
 def test_accepting_everything_gives_the_suggested_tree(ifu):
     sides = [{"a.txt": text(side, side), "gone.txt": side} for side in ("base", "fork", "upstream")]
     sides[1]["gone.txt"] = None
@@ -117,6 +123,9 @@ def test_taking_a_withheld_path_keeps_the_forks_own_change(ifu):
 
 WRONG = [
     (["take", "fork", "a.tx"], "Did you mean a.txt?"),
+    (["take", "fork", "/home/reviewer/clone/a.txt"], "Did you mean a.txt?"),
+    (["--base", "", "accept"], "unset variable"),
+    (["--branch", "", "accept"], "unset variable"),
     (["take", "fork", "../../etc/passwd"], "not one of this merge's conflicts"),
     (["take", "fork", "a.txt", "--hunk", 4], "numbered 1 to 3"),
     (["take", "fork", "a.txt", "--hunk", 0], "numbered 1 to 3"),
