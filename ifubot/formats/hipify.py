@@ -15,16 +15,17 @@ FILE_NAME = "cuda_to_hip_mappings.py"
 SCOPE_TAGS = frozenset({"API_CAFFE2", "API_PYTORCH", "API_SPARSE", "API_SPECIAL"})
 
 _GAP = rb"(?:\s++|#[^\n]*+)*+"
+# A backslash is stepped over with what follows, or each escaped quote of an unclosed string would start a new search.
 _OPENING = re.compile(
-    rb"#[^\n]*|%s|(?:^|(?<=\xef\xbb\xbf))(?P<name>\w++)[ \t]*+(?::[^=\n]*+)?=\s*+" % PYTHON_STRING
+    rb"#[^\n]*|\\.|%s|(?:^|(?<=\xef\xbb\xbf))(?P<name>\w++)[ \t]*+(?::[^=\n]*+)?=\s*+" % PYTHON_STRING
     + rb"(?P<call>(?:collections\.)?(?:OrderedDict|dict)\s*+\(%s)?(?P<bracket>(?(call)[\[{]|\{))" % _GAP,
     re.MULTILINE | re.DOTALL,
 )
 _LINE_END = re.compile(rb"(?:[ \t]*+(?:#[^\n]*+)?\r?\n)?")
 _LEAD = re.compile(rb"(?:[ \t\r]*+(?:#[^\n]*+)?\n)*+")
 _CLOSING = re.compile(rb"\s*+[\]}](?:%s,?%s\))?" % (_GAP, _GAP) + _LINE_END.pattern)
-_TOKEN = re.compile(rb"#[^\n]*|%s|[][(){},]" % PYTHON_STRING, re.DOTALL)
-_COMMENT = re.compile(rb"%s|(#[^\r\n]*)" % PYTHON_STRING, re.DOTALL)
+_TOKEN = re.compile(rb"#[^\n]*|\\.|%s|[][(){},]" % PYTHON_STRING, re.DOTALL)
+_COMMENT = re.compile(rb"\\.|%s|(#[^\r\n]*)" % PYTHON_STRING, re.DOTALL)
 # Nearly every entry is plain, and a pattern reads those ten times faster than `ast` does.
 _KEY = rb'"([^"\\\n]*+)"'
 _VALUE = rb'(?P<tuple>\(\s*+)?"([^"\\\n]*+)"(?(tuple)((?:\s*+,\s*+[A-Za-z_]\w*+)*+)\s*+,?\s*+\))'

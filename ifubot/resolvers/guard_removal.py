@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from itertools import islice
 
 from ifubot.conflicts.case import Case
 from ifubot.formats.guards import Floors, Guard, find_guards
@@ -115,8 +114,11 @@ def _shifts(rewrite: Rewrite, rows: list[bytes], start: int) -> bool:
 
 def _places(text: bytes, part: bytes) -> list[int]:
     """The lines, from 0, at which `part` starts."""
-    found = re.finditer(rb"(?m)^(?=%s)" % re.escape(part), text)
-    return [text.count(b"\n", 0, place.start()) for place in islice(found, _MAX_PLACES)]
+    places: list[int] = []
+    text, at = b"\n" + text, -1
+    while len(places) < _MAX_PLACES and (at := text.find(b"\n" + part, at + 1)) >= 0:
+        places.append(at)
+    return [text.count(b"\n", 0, at) for at in places]
 
 
 def _follow(changes: list[Edit], line: int) -> int:

@@ -12,7 +12,7 @@ from ifubot.formats.guards.guard import Block, Guard, line_finder
 from ifubot.text.prose import PYTHON_STRING
 
 _SPELLING = Spelling("and", "or", "not ", "True", "False")
-_MARK = re.compile(rf"#[^\n]*|{PYTHON_STRING.decode()}|\\\r?\n|[][(){{}}\n]", re.DOTALL)
+_MARK = re.compile(rf"#[^\n]*|{PYTHON_STRING.decode()}|\\\r?.|[][(){{}}\n]", re.DOTALL)
 _SIGN = re.compile(r"(?:rocm|hip)_?ver|version\.hip", re.IGNORECASE)
 _NAME = re.compile(
     r"(?:\w+\.)*_*(?:get_?)?(?:torch_|installed_|current_)?(?:rocm|hip)_?version(?:_tuple|_major|_minor)?"
