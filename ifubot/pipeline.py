@@ -3,14 +3,22 @@
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
-from ifubot.audits import ancestry, drift, guards, ledger, upstream
+from ifubot.audits import ancestry, drift, guards, ledger, reverted_ifus, upstream
 from ifubot.carry.across import merge_with_patches
 from ifubot.checks import tree
 from ifubot.model import Finding, MergeResult, Table
 from ifubot.plan import Plan
 from ifubot.review import Merged, Remarks
 
-REVIEWS = (tree.review, ancestry.review, ledger.review, guards.review, drift.review, upstream.review)
+REVIEWS = (
+    tree.review,
+    ancestry.review,
+    reverted_ifus.review,
+    ledger.review,
+    guards.review,
+    drift.review,
+    upstream.review,
+)
 
 
 def integrate(plan: Plan, progress: Callable[[str], None] = lambda step: None) -> MergeResult:

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ifubot.carry.ledger.footprints import Footprints, shrunken
-from ifubot.carry.ledger.reverts import earlier_landings, reverted_ifus, reverted_upstream_commit, reverts_in_force
+from ifubot.carry.ledger.reverts import earlier_landings, own_history, reverted_upstream_commit, reverts_in_force
 from ifubot.carry.ledger.states import Carriage, judge
 from ifubot.carry.ledger.survival import surviving
 from ifubot.carry.ledger.twins import Twins
 from ifubot.conflicts.sides import Sides
 from ifubot.formats.landings import Landings
-from ifubot.git.apply import LineDiff, changed_lines
+from ifubot.git.patching import LineDiff, line_diffs
 from ifubot.model import Change, Commit, Finding, Table
 from ifubot.review import Merged, Remarks
 from ifubot.unchecked import or_unchecked
@@ -24,16 +24,9 @@ def _changes(merged: Merged) -> Remarks:
     if not sides.fork_commits:
         return
     before, after = list(sides.fork_changes.values()), repo.changes(sides.upstream, merged.head, renames=True)
-    history = sides.fork_commits
-    if merged.head != merged.merge.commit:
-        history = repo.log("--topo-order", merged.head, f"^{sides.upstream}", f"^{sides.fork}", changes=True) + history
-    reverts = reverts_in_force(history, {path for change in after for path in (change.path, change.old_path)})
-    yield from reverted_ifus(sides, history, reverts)
-    own = {commit.id[:7] for commit in history}
-    targets = {revert.id: target for revert in reverts if (target := reverted_upstream_commit(revert, own))}
-    diffs = changed_lines(repo, sides.base, sides.fork, before) | changed_lines(
-        repo, sides.upstream, merged.head, after
-    )
+    own = {commit.id[:7] for commit in own_history(merged)}
+    targets = {c.id: target for c in reverts_in_force(merged) if (target := reverted_upstream_commit(c, own))}
+    diffs = line_diffs(repo, sides.base, sides.fork, before) | line_diffs(repo, sides.upstream, merged.head, after)
     upstream = [*sides.upstream_commits, *(earlier := earlier_landings(sides))]
     twins = Twins(Footprints(repo), Landings(upstream) if earlier else sides.landings, upstream)
     carriages, had = _affected(sides, twins, before, after, diffs, targets)

@@ -112,12 +112,12 @@ def _rocm_commits(sides: Sides) -> Table:
 def _closed_by(commit: Commit, fork: str) -> Iterator[int]:
     """A bare number means the repository that the commit lands in."""
     for found in _CLOSING.finditer(commit.message.lower()):
-        repository = found["named"] or found["linked"]
-        if not repository or re.search(rf"(^|[/:]){re.escape(repository)}(\.git)?/?$", fork.lower()):
+        if (found["named"] or found["linked"]) in (None, fork):
             yield int(found["number"])
 
 
-def _closing_commits(commits: list[Commit], fork: str) -> Table:
+def _closing_commits(commits: list[Commit], address: str) -> Table:
+    fork = "/".join(re.split("[/:]", address.lower().rstrip("/").removesuffix(".git"))[-2:])
     rows = [(number, c.id, c.subject) for c in commits for number in dict.fromkeys(_closed_by(c, fork))]
     note = "If the fork has an open issue or pull request of that number, landing on its default branch closes it."
     title = "Upstream messages that would close the fork's issues"

@@ -29,4 +29,4 @@ def patches_at(plan: Plan, head: str) -> tuple[PatchOutcome, ...]:
         from ifubot.carry.patches.standing import series_at
 
         outcomes = series_at(plan, head)
-    return (*outcomes, *one_offs_at(plan, head, ()))
+    return (*outcomes, *one_offs_at(plan, head))

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ifubot.errors import InputError
 from ifubot.git import Repository
-from ifubot.git.apply import diff
 from ifubot.git.merge_tree import merge_tree
+from ifubot.git.patching import patch_between
 from ifubot.model import Commit, Merge, PatchOutcome
 from ifubot.plan import Plan
 from ifubot.trailers import with_trailers
@@ -80,11 +80,11 @@ def put_one_off(plan: Plan, one_off: OneOff, head: str, unsettled: Collection[st
 def _failure(repo: Repository, one_off: OneOff, paths: tuple[str, ...], why: str) -> PatchOutcome:
     verb = "cherry-pick -x" if one_off.key == "Pick" else "revert"
     detail = f"{one_off.commit.subject}: {why} Run `git {verb} {one_off.commit.id[:12]}` on the branch."
-    shown = diff(repo, *one_off.ends)[:_LONGEST_SHOWN].decode(errors="replace")
+    shown = patch_between(repo, *one_off.ends)[:_LONGEST_SHOWN].decode(errors="replace")
     return PatchOutcome(one_off.name, "failed", detail, None, paths, shown)
 
 
-def one_offs_at(plan: Plan, head: str, unsettled: Collection[str]) -> Iterator[PatchOutcome]:
+def one_offs_at(plan: Plan, head: str) -> Iterator[PatchOutcome]:
     """Each is in if a commit on the branch names it, the bot's or a person's, or if it would change nothing."""
     repo = plan.sides.repo
     for one_off in one_offs(plan):
@@ -93,7 +93,7 @@ def one_offs_at(plan: Plan, head: str, unsettled: Collection[str]) -> Iterator[P
         if made := repo.log(*selection, f"^{plan.sides.fork}", f"^{plan.sides.upstream}", changes=True):
             paths = tuple(change.path for change in made[0].changes)
             yield PatchOutcome(one_off.name, "applied", one_off.commit.subject, made[0].id, paths)
-        elif (outcome := put_one_off(plan, one_off, head, unsettled)).commit:
+        elif (outcome := put_one_off(plan, one_off, head, ())).commit:
             yield _failure(repo, one_off, outcome.paths, "It is missing from the tree.")
         else:
             yield outcome

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import click
 
-from ifubot.carry.ledger.states import State, ledger_of
+from ifubot.carry.ledger.states import State, ledger
 from ifubot.cli.options import fork_option, json_option, location_option, policy_option, upstream_repo_option
 from ifubot.cli.output import progress, show_tables
 from ifubot.model import Table
@@ -38,7 +38,7 @@ def command(date: str | None, states: tuple[str, ...], as_json: bool, **options:
     day = None if date is None else parse_date(date)
     with select(Request(**options), progress) as selection:
         sides, repo = selection.plan.sides, selection.plan.sides.repo
-        carriages = ledger_of(sides, commit_on(repo, sides.upstream, day) if day else None)
+        carriages = ledger(sides, commit_on(repo, sides.upstream, day) if day else None)
         now = max(tip.committer.time for tip in repo.log("--no-walk", sides.fork, sides.upstream))
     rows = [
         (

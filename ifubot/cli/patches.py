@@ -6,20 +6,24 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import click
+import msgspec
 
 from ifubot.carry.patches.checkout import Checkout, last_merged
-from ifubot.carry.patches.editing import patch_of_commit, refreshed, with_entry
 from ifubot.carry.patches.on_disk import apply_in, installed_rocm, replace_files
 from ifubot.carry.patches.patch_file import read_patch
+from ifubot.carry.patches.policy_entry import with_entry
 from ifubot.carry.patches.series import load_series
 from ifubot.carry.patches.standing import lay_series
+from ifubot.carry.patches.writing import patch_of_commit, refreshed
 from ifubot.cli.options import json_option, policy_option, repo_option
 from ifubot.cli.output import say, show_tables
 from ifubot.errors import InputError
 from ifubot.formats.versions import rocm_version
 from ifubot.git.remotes import open_repository
 from ifubot.model import File, PatchOutcome, Table
+from ifubot.policy.schema import VersionRange
 
+_LANDING = r"(?:.*#|.*/pull/)?(?P<pr>[0-9]{1,6})(?:[/#?].*)?|(?:.*/commit/)?(?P<commit>[0-9a-fA-F]{7,64})"
 _rocm_option = click.option("--rocm", metavar="VERSION", help="The ROCm version that selects patches.")
 _upstream_option = click.option(
     "--upstream", metavar="REV", help="Upstream, to tell its lines from the fork's. Default: the last IFU's."
@@ -81,7 +85,7 @@ def add(source: str, directory: Path, policy: str | None, as_json: bool, **given
     slug = "-".join(re.findall(r"[a-z0-9]+", subject.lower()))[:60].strip("-") or patch.digest
     name = given["name"] or f"patches/{Path(source).name if is_file else f'{slug}.patch'}"
     place = Path(os.path.realpath(policy_file.parent / name))
-    if policy_file.parent.resolve() not in place.parents or place == policy_file.resolve():
+    if policy_file.parent.resolve() not in place.parents or place.is_relative_to(policy_file.resolve()):
         raise InputError(f"--name {name} must be a new file in the policy's folder, such as patches/fix.patch.")
     if twin := next((carried for carried in listed if carried.patch.digest == patch.digest), None):
         raise InputError(f"The series has this patch already, as {twin.name}.")
@@ -100,15 +104,15 @@ def add(source: str, directory: Path, policy: str | None, as_json: bool, **given
 def _conditions(target: str | None, rocm: str | None, retired_by: str | None) -> dict[str, str | dict[str, str]]:
     entry: dict[str, str | dict[str, str]] = {"target": target} if target else {}
     if rocm:
-        if not re.fullmatch(r"\s*((<=?|>=?|==|!=)\s*[0-9]+(\.[0-9]+){0,2}\s*(,\s*|$))+", rocm):
-            raise InputError(f'--rocm \'{rocm}\' is no range of versions. Write it like "<7.2" or ">=6.3,<7.2".')
-        entry["when"] = {"rocm": rocm}
+        try:
+            entry["when"] = {"rocm": msgspec.convert(rocm, VersionRange)}
+        except msgspec.ValidationError:
+            advice = 'Write it like "<7.2" or ">=6.3,<7.2".'
+            raise InputError(f"--rocm '{rocm}' is no range of versions. {advice}") from None
     if retired_by:
-        if not (
-            found := re.fullmatch(r"(?:.*#|.*/pull/)?([0-9]{1,6})/?|(?:.*/commit/)?([0-9a-fA-F]{7,64})", retired_by)
-        ):
+        if not (found := re.fullmatch(_LANDING, retired_by.strip())):
             raise InputError(f"--retired-by '{retired_by}' is neither a pull request's number nor a commit id.")
-        entry["retired_by"] = {"pr": found[1]} if found[1] else {"commit": found[2]}
+        entry["retired_by"] = {key: value for key, value in found.groupdict().items() if value}
     return entry
 
 

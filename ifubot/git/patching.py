@@ -18,7 +18,7 @@ class LineDiff(NamedTuple):
     added: list[bytes]
 
 
-def diff(repo: Repository, old: str, new: str) -> bytes:
+def patch_between(repo: Repository, old: str, new: str) -> bytes:
     """A patch with full blob ids, which let even a partial clone find the files that it was made from."""
     _prefetch(repo, repo.changes(old, new))
     return repo.git.run("diff-tree", "-p", "-M", "--full-index", "--binary", old, new)
@@ -60,7 +60,7 @@ def patch_binary(content: bytes, section: bytes, reverse: bool) -> bytes | None:
         return file.read_bytes() if file.exists() else b""
 
 
-def changed_lines(repo: Repository, old: str, new: str, changes: Sequence[Change]) -> dict[Change, LineDiff]:
+def line_diffs(repo: Repository, old: str, new: str, changes: Sequence[Change]) -> dict[Change, LineDiff]:
     """The lines that each of these changes between two commits removes and adds. Leaves out what is not text."""
     _prefetch(repo, changes)
     done = repo.git.attempt("diff-tree", "-p", "-M", "-U0", "--full-index", old, new)  # a blob may be missing

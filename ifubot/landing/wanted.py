@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from ifubot.carry.ledger.states import ledger
+from ifubot.conflicts.sides import Sides
 from ifubot.errors import InputError
 from ifubot.git import Repository
 from ifubot.git.locations import public_url
@@ -44,7 +45,7 @@ def wanted_commits(
     bounds = [f"^{commit}" for commit in (landing.upstream, *sorted(earlier))]
     if not (commits := repo.log("--no-merges", "--topo-order", "--reverse", landing.before, *bounds)):
         return []
-    ledgers = {tip: {c.commit.id: c for c in ledger(repo, landing.before, tip)} for tip in set(tips.values())}
+    ledgers = {tip: {c.commit.id: c for c in ledger(Sides(repo, landing.before, tip))} for tip in set(tips.values())}
     wanted = []
     for commit in commits:
         entries = {name: ledgers[tip][commit.id] for name, tip in tips.items() if commit.id in ledgers[tip]}

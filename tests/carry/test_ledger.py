@@ -3,6 +3,7 @@
 import pytest
 
 from ifubot.carry.ledger.states import ledger
+from ifubot.conflicts.sides import Sides
 from ifubot.git import Repository
 
 BASE = {name: f"{name} begins\n" for name in "abcdefgh"}
@@ -50,7 +51,7 @@ def test_every_state(fork, carried):
     assert len(carried("--date", "2026-01-04", "--state", "already-upstream")) == 2
     with Repository.open(fork.path) as repo:
         tracked = {
-            each.state for each in ledger(repo, fork.rev("develop"), fork.rev("upstream")) if each.needs_tracking
+            each.state for each in ledger(Sides(repo, fork.rev("develop"), fork.rev("upstream"))) if each.needs_tracking
         }
     assert tracked == {"carried", "overwritten", "reverted-upstream"}
 

@@ -160,6 +160,25 @@ def test_add_keeps_the_policys_layout(ifubot, fork, checkout, before, after):
     assert (work / "a.c").read_text() == FIXED
 
 
+@pytest.mark.parametrize("reason", ["null", "a\x7f\x85b", "two\nlines", "é: " + "long " * 50])
+def test_add_keeps_any_reason_as_typed(ifubot, fork, checkout, reason):
+    fork.start({"a.c": LINES})
+    fork.commit("topic", {"a.c": FIXED}, parent="develop")
+    checkout()
+    ifubot("patches", "add", "topic", "--reason", reason, "--retired-by", "https://example.com/a/b/pull/7/files")
+    (listed,) = ifubot("patches", "list", "--json").json["patches"]
+    assert (listed["reason"], listed["upstream_pr"]) == (reason, 7)
+
+
+@pytest.mark.parametrize("flags", [("--reason", "caf\udce9"), ("--name", "caf\udce9"), ("--name", "policy.yaml/fix")])
+def test_add_refuses_what_a_policy_cannot_hold(ifubot, fork, checkout, flags):
+    fork.start({"a.c": LINES})
+    fork.commit("topic", {"a.c": FIXED}, parent="develop")
+    work = checkout()
+    run = ifubot("patches", "add", "topic", *flags)
+    assert (run.status, flags[0] in run.err, (work / ".ifubot").exists()) == (2, True, False)
+
+
 def test_refresh_rewrites_only_what_moved(ifubot, fork, merge, checkout):
     fork.start({"a.c": LINES, "b.c": LINES})
     files = {f".ifubot/{name}.patch": patch_of(fork, {f"{name}.c": LINES}, {f"{name}.c": FIXED}) for name in "ab"}

@@ -8,7 +8,7 @@ from itertools import chain, groupby
 from msgspec import Struct
 
 from ifubot.git import Repository
-from ifubot.git.apply import LineDiff
+from ifubot.git.patching import LineDiff
 from ifubot.git.streaming import read_each
 from ifubot.model import Change, Commit, Entry
 from ifubot.text.tallies import differing_stretch, stripped_lines

@@ -1,23 +1,36 @@
-"""What the fork has reverted of upstream, be it single commits or whole IFUs, and what it picked that upstream has."""
+"""What the fork has reverted of upstream's, and what it keeps that upstream may have reverted."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection
 from itertools import takewhile
 
 from ifubot.conflicts.sides import Sides
 from ifubot.formats.landings import Landings, is_pick, mentioning, picked_from, pull_requests, reverted_ids
-from ifubot.model import Commit, Finding
+from ifubot.model import Commit
+from ifubot.review import Merged
 
 _QUOTED = re.compile(r'Revert "(.*)"')
 
 
-def reverts_in_force(history: Sequence[Commit], differing: Collection[str]) -> list[Commit]:
+def own_history(merged: Merged) -> list[Commit]:
+    """The fork's commits and those on top of the merge, newest first."""
+    sides, repo = merged.plan.sides, merged.plan.sides.repo
+    if merged.head == merged.merge.commit:
+        return sides.fork_commits
+    span = (merged.head, f"^{sides.upstream}", f"^{sides.fork}")
+    return repo.once(("branch", *span), lambda: repo.log("--topo-order", *span, changes=True)) + sides.fork_commits
+
+
+def quoted_subject(revert: Commit) -> str | None:
+    return found[1] if (found := _QUOTED.match(revert.subject)) else None
+
+
+def reverts_in_force(merged: Merged) -> list[Commit]:
     """The fork's reverts that it has not undone, in files that still differ from upstream's."""
-    reverts = [
-        commit
-        for commit in history
-        if (reverted_ids(commit) or _QUOTED.match(commit.subject)) and any(c.path in differing for c in commit.changes)
-    ]
+    history, sides = own_history(merged), merged.plan.sides
+    differing = {change.path for change in sides.repo.changes(sides.upstream, merged.head)}
+    reverts = [commit for commit in history if reverted_ids(commit) or quoted_subject(commit)]
+    reverts = [commit for commit in reverts if any(change.path in differing for change in commit.changes)]
     undone = Landings(history).reverted if reverts else {}
     return [commit for commit in reverts if commit.id not in undone]
 
@@ -49,25 +62,3 @@ def earlier_landings(sides: Sides) -> list[Commit]:
         search = mentioning((number for commit in picks for number in pull_requests(commit)), sources)
         landings += repo.log(*search, f"--max-age={min(pick.author.time for pick in picks)}", sides.base, changes=True)
     return sorted({commit.id: commit for commit in landings}.values(), key=lambda commit: -commit.committer.time)
-
-
-def reverted_ifus(sides: Sides, history: Sequence[Commit], reverts: Sequence[Commit]) -> Iterator[Finding]:
-    """Git takes a reverted merge's range for merged, so no later merge brings those changes back."""
-    repo, merges = sides.repo, [commit for commit in history if len(commit.parents) == 2]
-    for revert in reverts:
-        merge = next((merge for merge in merges if _undoes(revert, merge)), None)
-        if merge and repo.merge_bases(merge.id, sides.upstream) != repo.merge_bases(merge.parents[0], sides.upstream):
-            message = (
-                f"{revert.id[:12]} reverted the IFU {merge.id[:12]} ({merge.subject}). Git counts that range as "
-                f"merged and will never bring it back. Run `git revert {revert.id[:12]}` on the fork, or waive this."
-            )
-            yield Finding(revert.changes[0].path, 0, "reverted-ifu", True, message)
-
-
-def _undoes(revert: Commit, merge: Commit) -> bool:
-    if ids := reverted_ids(revert):
-        return merge.id.startswith(tuple(ids))
-    # GitHub's Revert button names only the pull request's title, which its merge commit has as the body.
-    quoted = _QUOTED.match(revert.subject)
-    titles = [line.strip() for line in merge.message.split("\n")[:3]]
-    return bool(quoted and quoted[1] in titles) and merge.committer.time <= revert.committer.time

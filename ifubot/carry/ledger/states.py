@@ -13,7 +13,6 @@ from ifubot.carry.ledger.survival import surviving
 from ifubot.carry.ledger.twins import Twins
 from ifubot.conflicts.sides import Sides
 from ifubot.formats.landings import Landings, Tie
-from ifubot.git import Repository
 from ifubot.model import Commit
 from ifubot.text.markers import MARKER
 from ifubot.trailers import read_trailers
@@ -59,11 +58,7 @@ class Carriage(Struct, frozen=True):
         return self.state in ("carried", "overwritten", "reverted-upstream") and not by_bot
 
 
-def ledger(repo: Repository, fork: str, upstream: str) -> list[Carriage]:
-    return ledger_of(Sides(repo, fork, upstream))
-
-
-def ledger_of(sides: Sides, merged: str | None = None) -> list[Carriage]:
+def ledger(sides: Sides, merged: str | None = None) -> list[Carriage]:
     """Newest first, without merges. The merged range ends at `merged`, by default the merge base."""
     repo, upstream = sides.repo, sides.upstream
     changes, own = list(sides.fork_changes.values()), {commit.id for commit in sides.fork_commits}

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from ifubot.carry.patches.patch_file import FileDiff
 from ifubot.carry.patches.placing import MismatchError, Text
-from ifubot.git.apply import patch_binary
+from ifubot.git.patching import patch_binary
 from ifubot.model import File
 from ifubot.text.diff import lines, newline
 
@@ -72,12 +73,13 @@ def gains(diff: FileDiff) -> Counter[bytes]:
     return gain
 
 
-def line_counts(file: File | None) -> Counter[bytes]:
+@lru_cache(maxsize=4)  # each hunk of a patch asks about the same files
+def lines_of(file: File | None) -> Counter[bytes]:
     return Counter(map(bytes.strip, lines(file.content if file else b"")))
 
 
 def shows_in(diff: FileDiff, file: File | None, without: File | None) -> bool:
     """Whether `file` differs from `without` by the diff's lines, whatever has happened to their context."""
-    has, had = line_counts(file), line_counts(without)
+    has, had = lines_of(file), lines_of(without)
     telling = {line: count for line, count in gains(diff).items() if count and line.strip(b"{}()[];,")}
     return bool(telling) and all((has[line] - had[line]) * count > 0 for line, count in telling.items())

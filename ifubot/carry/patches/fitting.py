@@ -1,16 +1,16 @@
 """Put a patch on a commit's tree: by three-way merge where an earlier version is known, and after renames."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ifubot.carry.patches.applying import Files, apply_diffs, gains, line_counts, shows_in
+from ifubot.carry.patches.applying import Files, apply_diffs, gains, lines_of, shows_in
 from ifubot.carry.patches.patch_file import PatchFile
 from ifubot.carry.patches.placing import MismatchError
 from ifubot.git import Repository
-from ifubot.git.apply import find_blobs, merge_text
+from ifubot.git.patching import find_blobs, merge_text
 from ifubot.model import Commit, Entry, File, PatchStatus
 from ifubot.text.diff import newline
 
@@ -41,6 +41,13 @@ def read_files(repo: Repository, tree: str, paths: Collection[str]) -> dict[str,
             raise MismatchError(f"{path} is too large to patch.")
         files[path] = File(blobs.get(entry.oid, b"%s%s\n" % (_GITLINK, entry.oid.encode())), entry.mode)
     return files
+
+
+def prefetch_files(repo: Repository, patches: Iterable[PatchFile], *commits: str) -> None:
+    """In one request, where a partial clone would make one for each patch."""
+    paths = [path for patch in patches for path in patch.paths]
+    entries = (entry for commit in commits for entry in repo.entries(commit, paths).values())
+    repo.prefetch(entry.oid for entry in entries if not entry.is_submodule)
 
 
 def write_files(repo: Repository, tree: str, files: Files) -> str:
@@ -158,7 +165,7 @@ def _has_gained(patch: PatchFile, target: Target, delta: Delta) -> bool:
 def _three_way(repo: Repository, patch: PatchFile, commit: str, delta: Delta, target: Target) -> Files:
     own = Target(repo, commit, list(delta), [path for path, (before, after) in delta.items() if before and after])
     edits = own.actual(merge_delta(repo, delta, own.files))
-    counts = [(line_counts(before), line_counts(after)) for before, after in delta.values()]
+    counts = [(lines_of(before), lines_of(after)) for before, after in delta.values()]
     covered = sum((had - has).total() + (has - had).total() for had, has in counts)
     if covered < sum(abs(count) for diff in patch.diffs for count in gains(diff).values()):
         with suppress(MismatchError):  # upstream had part of the patch then, and may have dropped it since

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ifubot.carry.patches.applying import Files, apply_diffs, shows_in
-from ifubot.carry.patches.fitting import Delta, Target, delta_of, merge_delta, read_files, write_files
+from ifubot.carry.patches.fitting import Delta, Target, delta_of, merge_delta, prefetch_files, read_files, write_files
 from ifubot.carry.patches.patch_file import FileDiff
 from ifubot.carry.patches.placing import MismatchError, Text
 from ifubot.carry.patches.series import Carried
@@ -36,6 +36,7 @@ def is_current(commit: Commit, carried: Carried) -> bool:
 
 def lift(sides: Sides, series: Sequence[Carried], leave: Collection[str]) -> Lifted:
     """Lift, last first, each patch that the fork holds and the merge base does not."""
+    prefetch_files(sides.repo, (carried.patch for carried in series), sides.fork, sides.base, sides.upstream)
     lifted, commits = Lifted(sides.fork), patch_commits(sides.repo, sides.base, sides.fork)
     # The bot's own commits go first: a patch for other ROCm versions may share their lines without being held.
     waiting = sorted((c for c in reversed(series) if c.name not in leave), key=lambda c: c.name not in commits)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ifubot.carry.patches.applying import shows_in
-from ifubot.carry.patches.fitting import Target, delta_of, fit, read_files, write_files
+from ifubot.carry.patches.fitting import Target, delta_of, fit, prefetch_files, read_files, write_files
 from ifubot.carry.patches.lifting import Lifted, is_current, lift, patch_commits, undo_commit
 from ifubot.carry.patches.placing import MismatchError
 from ifubot.carry.patches.series import Carried, fork_series
@@ -42,6 +42,7 @@ def series_at(plan: Plan, head: str) -> list[PatchOutcome]:
     """A patch that is due and not in the tree has failed, and so has one that is not due and still there."""
     sides, repo = plan.sides, plan.sides.repo
     series, outcomes = fork_series(repo, plan.policy, sides.upstream, plan.rocm)
+    prefetch_files(repo, (carried.patch for carried in series), head, sides.fork, sides.base, sides.upstream)
     dropped = [carried for carried in series if carried.name in outcomes]
     own, earlier = patch_commits(repo, sides.upstream, head), patch_commits(repo, sides.base, sides.fork)
     for carried in reversed([carried for carried in series if carried.name not in outcomes]):
@@ -82,7 +83,9 @@ class Laid(NamedTuple):
 
     @property
     def state(self) -> str:
-        return "already-present" if self.held and self.outcome.commit else self.outcome.status.replace("ied", "ies")
+        if self.held and self.outcome.commit:
+            return "already-present"
+        return self.outcome.status.replace("applied", "applies")
 
 
 def lay_series(repo: Repository, policy: Policy, commit: str, base: str | None, rocm: str | None) -> Iterator[Laid]:
