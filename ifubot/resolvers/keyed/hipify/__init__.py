@@ -14,8 +14,10 @@ def merge(case: Case) -> Parts | None:
     return merge_plainly(case, "hipify", _merge)
 
 
-def _merge(base: bytes, fork: bytes, upstream: bytes) -> Parts:
-    versions = Versions.match(parse(base), parse(fork), parse(upstream))
+def _merge(*texts: bytes) -> Parts:
+    # Without the opening blank line these are the texts that the checks and audits parse too.
+    base, fork, upstream = (parse(text.removeprefix(b"\n")) for text in texts)
+    versions = Versions.match(base, fork, upstream)
     frame = Frame(versions)
     judge = Judge(versions, frame.names())
-    return frame.fill(carry(versions, judge), judge)
+    return (b"\n", *frame.fill(carry(versions, judge), judge))

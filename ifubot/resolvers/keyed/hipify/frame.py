@@ -69,8 +69,7 @@ class Frame:
         if not upstream:
             if self.versions.upstream.tagged or words(texts[1].replace(fork[0], b"")).intersection(added):
                 return None
-            # Upstream's file has no place for the slot, so it follows the blank line that opens each version.
-            texts[:] = [b"\n\0" + _CONSTANTS.sub(b"", text, 1) for text in texts]
+            texts[:] = [b"\0\n" + _CONSTANTS.sub(b"", text, 1) for text in texts]
             return decided(hunk, b"", "Upstream's shape has no tags, so the fork's import of them is not needed.")
         if b"*" in fork[0] or b" as " in fork[0]:
             return None
