@@ -19,6 +19,7 @@ REVIEWS = (
     drift.review,
     upstream.review,
 )
+BLOCKING_REVIEWS = (tree.review, reverted_ifus.review, guards.review, drift.review)  # the others give notes and tables
 
 
 def integrate(plan: Plan, progress: Callable[[str], None] = lambda step: None) -> MergeResult:

@@ -1,6 +1,6 @@
 """Check a branch's head as the bot's own result is checked, and apply people's waivers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -12,12 +12,15 @@ from ifubot.branch.state import State
 from ifubot.errors import InputError
 from ifubot.git.locations import remote_url, web_url
 from ifubot.model import SIDES, Finding, MergeResult, PatchOutcome
+from ifubot.review import Merged, Remarks
 from ifubot.text.markers import OWN_OPENING
 
+Review = Callable[[Merged], Remarks]
 
-def assess(state: State, fork_url: str | None = None, reviewed: bool = True) -> MergeResult:
+
+def assess(state: State, fork_url: str | None = None, reviews: Iterable[Review] = pipeline.REVIEWS) -> MergeResult:
     """What `check`, `report` and `resolve` show. The gate passes unless the result `needs_person`."""
-    result = pipeline.assess(state.merged) if reviewed else pipeline.assess(state.merged, ())
+    result = pipeline.assess(state.merged, reviews)
     settings = state.merged.plan.policy.settings
     addresses = (web_url(fork_url) or _page(settings.fork.repo), _page(settings.upstream.repo))
     links = {side: address for side, address in zip(SIDES, addresses, strict=True) if address}

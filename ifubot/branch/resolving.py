@@ -18,6 +18,7 @@ from ifubot.errors import InputError
 from ifubot.git.merge_tree import merge_tree
 from ifubot.merging import hunk_edits, whole_file_edits
 from ifubot.model import Conflict, Edits, File, Hunk, Proposal, Side, Signature
+from ifubot.pipeline import BLOCKING_REVIEWS
 from ifubot.text.diff import newline
 from ifubot.text.markers import render
 from ifubot.trailers import quote, with_trailers
@@ -106,7 +107,7 @@ def waive(state: State, kind: str, path: str, reason: str, line: int | None = No
     """Waive the blocking findings of one kind in one file, or a failed patch: kind `patch`, with its name as path."""
     if not (reason := " ".join(reason.split())):
         raise InputError("A waiver needs a reason that a reviewer can read. Give --reason TEXT.")
-    result = assess(state)
+    result = assess(state, reviews=BLOCKING_REVIEWS)
     blocking = [finding for finding in (*result.findings, *map(as_finding, result.patches)) if finding.blocking]
     chosen = [f for f in blocking if (f.kind, f.path or ".") == (kind, path) and line in (None, f.line)]
     if not chosen:

@@ -1,6 +1,6 @@
 """One command's work on a branch: its result, the steps that a person takes on it, and getting them to the remote."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from msgspec import Struct
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ifubot.branch import checkout
 from ifubot.branch.choosing import Chosen
-from ifubot.branch.gate import assess
+from ifubot.branch.gate import Review, assess
 from ifubot.branch.overlay import paths_of
 from ifubot.branch.resolving import Step, commit_step
 from ifubot.branch.state import State, with_head
@@ -16,6 +16,7 @@ from ifubot.errors import InputError
 from ifubot.git import remotes
 from ifubot.git.locations import public_url
 from ifubot.model import MergeResult
+from ifubot.pipeline import REVIEWS
 
 
 class Session(Struct):
@@ -36,8 +37,8 @@ class Session(Struct):
     def _is_cache(self) -> bool:
         return remotes.is_cache(self.state.repo)
 
-    def result(self, reviewed: bool = True) -> MergeResult:
-        result = assess(self.state, self.chosen.url, reviewed)
+    def result(self, reviews: Iterable[Review] = REVIEWS) -> MergeResult:
+        result = assess(self.state, self.chosen.url, reviews)
         if self.chosen.ref and self.chosen.takes_commits:
             return replace(result, branch=self.chosen.ref)
         return replace(result, on_branch=False)

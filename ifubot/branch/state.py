@@ -26,6 +26,7 @@ class State(Struct, frozen=True):
     redone: Merged  # what ifubot alone makes of the merge's parents
     merged: Merged  # the branch as it is, with people's decisions
     other_changes: Table
+    skipped: tuple[str, ...] = ()  # files that are left in markers, and that the redone merge did not look at
 
     @property
     def repo(self) -> Repository:
@@ -47,18 +48,26 @@ def asked_for(branch: Branch, key: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(value for value in named if value.isalnum()))
 
 
-def read_state(repo: Repository, branch: Branch, policy: Policy, rocm: str | None = None) -> State:
+def plan_of(repo: Repository, branch: Branch, policy: Policy, rocm: str | None = None) -> Plan:
     """The ROCm version says which patches are due, so by default it is the policy's and never the branch's own."""
     rocm = rocm or policy.settings.rocm.target
     picks, reverts = (tuple(filter(repo.find, asked_for(branch, key))) for key in ("Pick", "Revert"))
-    plan = Plan(Sides(repo, branch.base, branch.upstream), policy, branch.target, branch.name, rocm, picks, reverts)
-    return compare(Merged(plan, *merge_with_patches(plan)), branch)
+    return Plan(Sides(repo, branch.base, branch.upstream), policy, branch.target, branch.name, rocm, picks, reverts)
+
+
+def redo(plan: Plan) -> Merged:
+    return Merged(plan, *merge_with_patches(plan))
+
+
+def read_state(repo: Repository, branch: Branch, policy: Policy, rocm: str | None = None) -> State:
+    return compare(redo(plan_of(repo, branch, policy, rocm)), branch)
 
 
 def with_head(state: State, head: str) -> State:
     """The state after one more commit on the branch, without redoing the merge."""
     added = state.repo.log("-1", head, changes=True) if head != state.branch.head else []
-    return compare(state.redone, replace(state.branch, later=(*state.branch.later, *added)))
+    branch = replace(state.branch, later=(*state.branch.later, *added))
+    return replace(compare(state.redone, branch), skipped=state.skipped)
 
 
 def compare(redone: Merged, branch: Branch) -> State:

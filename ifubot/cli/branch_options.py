@@ -6,8 +6,9 @@ from contextlib import contextmanager
 import click
 
 from ifubot.branch.choosing import choose
+from ifubot.branch.focus import focused_state
 from ifubot.branch.session import Session
-from ifubot.branch.state import read_state
+from ifubot.branch.state import compare, plan_of, redo
 from ifubot.cli.options import json_option, policy_option
 from ifubot.cli.output import progress
 from ifubot.errors import InputError
@@ -35,9 +36,18 @@ def branch_options(function: Callable[..., int]) -> Callable[..., int]:
 
 @contextmanager
 def open_branch(
-    revision: str | None, repo: str, base: str | None, policy: str | None, rocm: str | None, gate: bool = False
+    revision: str | None,
+    repo: str,
+    base: str | None,
+    policy: str | None,
+    rocm: str | None,
+    gate: bool = False,
+    focus: str | None = None,
 ) -> Iterator[Session]:
-    """Outside the gate, the merge's own word may pick the ROCm version, and a shipped policy if the base has none."""
+    """Outside the gate, the merge's own word may pick the ROCm version, and a shipped policy if the base has none.
+
+    `focus` is the one file that the command will settle and show.
+    """
     if "" in (revision, repo, base):
         raise InputError("A repository or revision is empty, perhaps from an unset variable. Give it or leave it out.")
     rocm = None if rocm is None else rocm_version(rocm)
@@ -53,4 +63,6 @@ def open_branch(
         for flag, made_with, now in (("--policy", used, loaded.name), ("--rocm", branch.rocm, rocm)):
             if made_with not in (None, now):
                 progress(f"The merge says that it had {flag} {made_with}. Give that too, or the results may differ")
-        yield Session(chosen, read_state(repository, branch, loaded, rocm))
+        plan = plan_of(repository, branch, loaded, rocm)
+        focused = focused_state(plan, branch, focus) if focus else None
+        yield Session(chosen, focused or compare(redo(plan), branch))
