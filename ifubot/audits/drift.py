@@ -44,7 +44,7 @@ def _review_mappings(merged: Merged, changes: Sequence[Change]) -> Remarks:
 
 def _review_companions(merged: Merged, path: str, found: Sequence[Shift]) -> Remarks:
     from ifubot.audits import companions
-    from ifubot.audits.drift_tables import at_risk, some
+    from ifubot.audits.drift_tables import a_few, at_risk
     from ifubot.git.locations import public_url
 
     checked = {}
@@ -60,7 +60,7 @@ def _review_companions(merged: Merged, path: str, found: Sequence[Shift]) -> Rem
             continue
         if high := [risk for risk in checked[name] if risk.by_hand]:
             message = (
-                f"{name} is likely to break in {some([risk.path for risk in high])}: changed keys such as "
+                f"{name} is likely to break in {a_few([risk.path for risk in high])}: changed keys such as "
                 f"`{high[0].keys[0]}` stand beside their old target's names, such as `{high[0].by_hand[0]}`."
             )
             yield Finding(path, 0, "hipify-drift", True, message)

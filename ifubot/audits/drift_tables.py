@@ -38,7 +38,7 @@ def summary(found: Iterable[Shift]) -> Table:
         own = sorted((item for item in groups.items() if item[0][0] == change), key=lambda item: -len(item[1]))
         if rest := [shift for _, group in own[_GROUPS:] for shift in group]:
             own[_GROUPS:] = [((change, "others" * bool(rest[0].old), "others" * bool(rest[0].new)), rest)]
-        rows += [(*title, len(group), some([shift.key for shift in group])) for title, group in own]
+        rows += [(*title, len(group), a_few([shift.key for shift in group])) for title, group in own]
     return Table("drift", "Hipify drift", ("change", "from", "to", "keys", "examples"), rows)
 
 
@@ -56,7 +56,7 @@ def listings(found: Sequence[Shift]) -> list[Table]:
 
 def at_risk(by_companion: Mapping[str, Sequence[Risk]]) -> Table:
     rows = [
-        (name, risk.path, risk.severity, some(risk.keys), some(risk.by_hand))
+        (name, risk.path, risk.severity, a_few(risk.keys), a_few(risk.by_hand))
         for name, risks in by_companion.items()
         for risk in risks
     ]
@@ -69,6 +69,6 @@ def _libraries(targets: Iterable[str]) -> str:
     return ", ".join(sorted(set(map(library, targets))))
 
 
-def some(names: Sequence[str]) -> str:
+def a_few(names: Sequence[str]) -> str:
     more = f" and {len(names) - _EXAMPLES} more" if len(names) > _EXAMPLES else ""
     return ", ".join(names[:_EXAMPLES]) + more

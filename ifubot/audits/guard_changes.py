@@ -37,26 +37,27 @@ def _where_tests_differ(
     """The old and new guards of those files whose lines that name a version changed, and the files not read."""
     paths = sorted(filter(may_have_guards, {*old, *new}))
     # One version is mostly stored as a delta of the other, so git unpacks them fastest side by side.
-    versions = (((path, side), files.get(path)) for path in paths for side, files in enumerate((old, new)))
-    guards: tuple[list[Located], list[Located]] = ([], [])
-    unread = []
+    versions = (((path, age), files.get(path)) for path in paths for age, files in (("old", old), ("new", new)))
+    before, after, unread = [], [], []
     for path, read in groupby(read_each(repo, versions), key=lambda version: version[0][0]):
-        texts = {side: content for (_, side), content in read}
-        if None in texts.values():
+        texts = {age: content for (_, age), content in read}
+        was, now = texts.get("old", b""), texts.get("new", b"")
+        if was is None or now is None:
             unread.append(path)
-        elif mentions(texts.get(0) or b"") != mentions(texts.get(1) or b""):
-            for side, content in _unmarked(texts.get(0) or b"", texts.get(1) or b""):
-                guards[side].extend(scan([(path, content)]))
-    return *guards, unread
+        elif mentions(was) != mentions(now):
+            for older, newer in _steps(was, now):
+                before += scan({path: older})
+                after += scan({path: newer})
+    return before, after, unread
 
 
-def _unmarked(old: bytes, new: bytes) -> list[tuple[int, bytes]]:
-    """The texts whose guards count as old (0) and as new (1). Of an open hunk, only upstream's change counts."""
+def _steps(old: bytes, new: bytes) -> list[tuple[bytes, bytes]]:
+    """The change as pairs of texts without markers. Of an open hunk, only upstream's change counts."""
     parts = markers.parse(new)
     if markers.MARKER.search(old) or not any(isinstance(part, Hunk) for part in parts):
-        return [(0, old), (1, new)]
+        return [(old, new)]
     fork, upstream = (markers.render(parts, markers.as_side(side)) for side in SIDES)
-    return [(0, old), (1, fork), (0, markers.render(parts, lambda hunk: hunk.base)), (1, upstream)]
+    return [(old, fork), (markers.render(parts, lambda hunk: hunk.base), upstream)]
 
 
 def _identity(path: str, guard: Guard) -> Hashable:
@@ -125,7 +126,7 @@ def _own_dead_guards(merged: Merged, floors: Floors) -> Iterator[Finding]:
         return
     paths = sorted({path for path, _ in own})
     wanted = {_identity(*guard) for guard in own}
-    upstream, head = (scan(sides.repo.files(side, paths).items()) for side in (sides.upstream, merged.head))
+    upstream, head = (scan(sides.repo.files(side, paths)) for side in (sides.upstream, merged.head))
     for path, guard in _without(head, upstream, _identity):
         if _identity(path, guard) in wanted:
             message = f"The fork's guard `{guard.text}` is dead: it reduces to `{guard.reduced(floors)}`."

@@ -1,6 +1,6 @@
 """The version guards of a tree, each with a floor's verdict."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 from ifubot.formats.guards import Floors, Guard, find_guards, may_have_guards
 from ifubot.git import Repository
@@ -15,8 +15,10 @@ def survey(repo: Repository, commit: str, floors: Floors) -> tuple[Table, Table]
     """Every guard of a tree, and the files that could not be read."""
     found, unread = [], []
     for path, content in read_each(repo, (file for file in repo.entries(commit).items() if may_have_guards(file[0]))):
-        found += scan([(path, content)])
-        unread += [(path,)] if content is None else []
+        if content is None:
+            unread.append((path,))
+        else:
+            found += scan({path: content})
     dead = sum(guard.is_dead(floors) for _, guard in found)
     note = f"{dead} dead, {len(found) - dead} live." if found else "No file tests the ROCm or HIP version."
     if not floors.hip and any(test.scale == "hip" for _, guard in found for test in guard.tests):
@@ -27,8 +29,8 @@ def survey(repo: Repository, commit: str, floors: Floors) -> tuple[Table, Table]
     )
 
 
-def scan(files: Iterable[tuple[str, bytes | None]]) -> list[Located]:
-    return [(path, guard) for path, content in files for guard in find_guards(path, content or b"")]
+def scan(files: Mapping[str, bytes]) -> list[Located]:
+    return [(path, guard) for path, content in files.items() for guard in find_guards(path, content)]
 
 
 def row(path: str, guard: Guard, floors: Floors) -> tuple[str | int | None, ...]:

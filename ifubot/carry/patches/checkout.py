@@ -81,18 +81,20 @@ class Checkout(Struct, frozen=True, dict=True):
         if not (targets := list(dict.fromkeys(carried.entry.target for carried in series))):
             raise InputError("No patch to apply: name patch files, or give --policy a policy that lists some.")
         if target is None:
-            inside = {each for each in targets if each == "fork" or (self.top and (self.top / each).is_dir())}
-            by_path = [
-                each for each in targets if root.resolve().as_posix().endswith(f"/{each.strip('/')}") and each != "fork"
-            ]
-            outside = [each for each in targets if each not in inside]
-            at_top = ["fork"] if root.resolve() == self.top and "fork" in targets else []
-            if len(likely := at_top or by_path or outside or targets) > 1:
+            if len(likely := self._likely_targets(root.resolve(), targets)) > 1:
                 raise InputError(f"The policy has patches for {', '.join(likely)}. Choose one with --target.")
             target = likely[0]
         if target not in targets:
             raise InputError(f"No patch of the policy has the target '{target}'. {nearest(target, targets)}")
         return [carried for carried in series if carried.entry.target == target]
+
+    def _likely_targets(self, root: Path, targets: list[str]) -> list[str]:
+        if root == self.top and "fork" in targets:
+            return ["fork"]
+        others = [target for target in targets if target != "fork"]
+        by_path = [target for target in others if root.as_posix().endswith(f"/{target.strip('/')}")]
+        outside = [target for target in others if not (self.top and (self.top / target).is_dir())]
+        return by_path or outside or targets
 
     def retired(self, series: Sequence[Carried]) -> dict[str, PatchOutcome]:
         """Those whose upstream commit HEAD has merged. A shallow clone cannot tell, and retires none."""

@@ -143,9 +143,8 @@ def fit(
         except ClashError as clash:
             # An exact match that history contradicts is a look-alike. Only a rename is beyond a delta.
             if not isinstance(plain, MismatchError) and not any(diff.renames for diff in patch.diffs):
-                clash.hunk = "".join(
-                    hunk.text for diff in patch.diffs if diff.path == clash.path for hunk in diff.hunks
-                )
+                own = (diff for diff in patch.diffs if diff.path == clash.path)
+                clash.hunk = "".join(hunk.text for diff in own for hunk in diff.hunks)
                 raise
     if isinstance(edits, MismatchError):
         raise edits

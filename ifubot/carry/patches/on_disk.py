@@ -35,9 +35,8 @@ def apply_in(root: Path, series: Sequence[Carried], rocm: str | None, dry_run: b
         except MismatchError as error:
             outcomes.append(PatchOutcome(name, error.status, str(error), None, paths, error.hunk))
         else:
-            outcomes.append(
-                skipped.get(name) or PatchOutcome(name, "applied" if edits else "already-present", paths=paths)
-            )
+            done = PatchOutcome(name, "applied" if edits else "already-present", paths=paths)
+            outcomes.append(skipped.get(name, done))
     return outcomes
 
 

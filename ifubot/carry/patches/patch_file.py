@@ -197,15 +197,16 @@ def _authorship(preamble: bytes) -> tuple[Signature | None, str]:
     name, _, address = sender.removesuffix(">").rpartition("<")
     name, subject = (_decoded(value) for value in (email.utils.unquote(name.strip()), subject))
     subject = re.sub(r"^\[[^\]]*PATCH[^\]]*\]\s*", "", subject)
-    time, zone = 0, "+0000"
-    if (when := email.utils.parsedate_tz(date)) and 1970 < when[0] < 2100:
-        offset = when[9] or 0
-        time, zone = (
-            email.utils.mktime_tz(when),
-            f"{'-+'[offset >= 0]}{abs(offset) // 3600:02}{abs(offset) // 60 % 60:02}",
-        )
-    author = Signature(name or address, address, time, zone) if re.search(r"\w", name or address) else None
+    author = Signature(name or address, address, *_time_and_zone(date)) if re.search(r"\w", name or address) else None
     return author, f"{subject}\n\n{body}".strip()
+
+
+def _time_and_zone(date: str) -> tuple[int, str]:
+    if not ((when := email.utils.parsedate_tz(date)) and 1970 < when[0] < 2100):
+        return 0, "+0000"
+    offset = when[9] or 0
+    hours, minutes = divmod(abs(offset) // 60, 60)
+    return email.utils.mktime_tz(when), f"{'-' if offset < 0 else '+'}{hours:02}{minutes:02}"
 
 
 def _decoded(header: str) -> str:

@@ -46,9 +46,8 @@ def _put_back(
         if name in dropped:
             outcomes.append(_dropped(plan, dropped[name], carried, lifted, merge.commit))
         elif stuck:
-            outcomes.append(
-                _unlifted(plan, carried, head, unsettled, stuck, "lifted" if name in lifted.stuck else "put back")
-            )
+            step = "lifted" if name in lifted.stuck else "put back"
+            outcomes.append(_unlifted(plan, carried, head, unsettled, stuck, step))
         else:
             try:
                 outcomes.append(_put(plan, carried, head, lifted, unsettled))
