@@ -110,22 +110,29 @@ def _around(values: set[str]) -> list[str]:
     return sorted({*values, *map(str, _probes(numbers))} if numbers else {*values, "other"})
 
 
-def _probes(texts: Iterable[str]) -> set[Version]:
+def _probes(texts: Iterable[str]) -> Iterator[Version]:
     """A version at, and one just past, every place where a clause on these versions can start or stop holding."""
-    return {_ZERO}.union(*map(_probes_of, texts))
+    named = [version for text in texts if (version := _version(text))]
+    yield from (_ZERO, *named)  # these answer most questions, before the rest are made
+    for version in named:
+        yield from _edges(str(version))
+
+
+def _version(text: str) -> Version | None:
+    try:
+        return Version(text.removesuffix(".*"))
+    except ValueError:
+        return None
 
 
 @lru_cache(maxsize=1024)
-def _probes_of(text: str) -> frozenset[Version]:
-    try:
-        version = Version(text.removesuffix(".*"))
-    except ValueError:
-        return frozenset()
+def _edges(text: str) -> list[Version]:
+    version = Version(text)  # not the key itself: 1.0 equals 1.0.0, and has other edges
     release = version.release
     edges = [release, *((*release[:size], release[size] + 1) for size in range(min(len(release), 6)))]
-    probes = {f"{version.epoch}!{'.'.join(map(str, edge))}{past}" for edge in edges for past in ("", ".0.0.0.0.1")}
-    probes |= {str(version), version.public, re.sub(r"\d+$", lambda last: str(int(last[0]) + 1), version.public)}
-    return frozenset(map(Version, probes))
+    probes = [f"{version.epoch}!{'.'.join(map(str, edge))}{past}" for edge in edges for past in ("", ".0.0.0.0.1")]
+    probes += [version.public, re.sub(r"\d+$", lambda last: str(int(last[0]) + 1), version.public)]
+    return [Version(probe) for probe in probes]
 
 
 def _admitted(versions: SpecifierSet, *others: SpecifierSet) -> Iterator[Version]:

@@ -3,15 +3,16 @@
 import os
 import re
 from codecs import BOM_UTF8
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from ifubot.text.diff import lines
 
 _SECTION = re.compile(rb'\s*\[\s*submodule\s+"(.*)"\s*\]', re.IGNORECASE)
-_SETTING = re.compile(rb'\s*([A-Za-z][\w-]*)\s*=((?:"[^"]*"|[^"#;])*)')
+_SETTING = re.compile(rb'\s*([A-Za-z][\w-]*)\s*=((?:"[^"]*"|[^"#;]+)*+)')
 
 
-class Related(NamedTuple):
+class Related(Struct, frozen=True):
     """A row of `related_commits`."""
 
     os: str
@@ -22,7 +23,7 @@ class Related(NamedTuple):
     url: str
 
 
-class Submodule(NamedTuple):
+class Submodule(Struct, frozen=True):
     name: str  # need not be the path
     path: str
     url: str
@@ -36,7 +37,7 @@ def _content(line: bytes) -> bytes:
 
 def related_row(line: bytes) -> Related | None:
     fields = [field.strip() for field in os.fsdecode(_content(line)).split("|")]
-    return Related(*fields) if len(fields) == len(Related._fields) else None
+    return Related(*fields) if len(fields) == len(Related.__struct_fields__) else None
 
 
 def related_commits(text: bytes) -> list[tuple[int, Related | None]]:

@@ -15,7 +15,7 @@ from ifubot.model import NAMED, Hunk, Parts, Side
 from ifubot.policy.schema import Resolve
 from ifubot.resolvers.keyed import verdicts
 from ifubot.resolvers.keyed.framing import UnreadableError, merge_plainly
-from ifubot.resolvers.keyed.reconciling import Agreement, reconcile
+from ifubot.resolvers.keyed.requirements.reconciling import Agreement, reconcile
 from ifubot.resolvers.keyed.weaving import Item, at_issue, weave
 
 _PINNED_COMMENT = re.compile(rb"\s*#\s*pinned versions?\s*:", re.IGNORECASE)
