@@ -20,7 +20,7 @@ NEW = """N = OrderedDict([
 """
 SOURCES = {
     "mixed.cu": "cublasHandle_t h;\nrocblas_gemm_ex(h, rocblas_datatype_f16_r);\n",
-    "plain.cu": "cublasSgemm(h); // not rocblas_sgemm\n",
+    "plain.cu": "\ufeffcublasSgemm(h); // not rocblas_sgemm, café\r\n",
     "include.cuh": "#include <cub/cub.cuh>\n",
     "native.cpp": "rocblas_sgemm(h); cudaFree(p); my_cublasSgemm(); CUDAContext c;\n",
     "README.md": "cublasSgemm is rocblas_sgemm\n",

@@ -248,6 +248,25 @@ def test_check_judges_the_heads_tree(fork, merge, ifubot):
     assert check() == (0, ["applied-3way"])
 
 
+def test_a_partial_clone_fetches_the_files_of_a_series_together(fork, ifubot, tmp_path):
+    def packs_after_a_merge(count):
+        files = {f"{n}.c": f"{LINES}{n}\n" for n in range(count)}
+        listed = {f".ifubot/{name}.patch": patch_of(fork, {name: LINES}, {name: FIXED}) for name in files}
+        entries = policy(*(f"file: {name}.patch" for name in files))
+        fork.git("update-ref", "refs/heads/develop", start)
+        fork.commit("develop", {**files, **listed, ".ifubot/policy.yaml": entries})
+        clone = tmp_path / f"clone-{count}"
+        fork.git("clone", "-q", "--bare", "--filter=blob:none", fork.path.as_uri(), clone)
+        run = ifubot("merge", "--repo", clone, "--fork", "develop", "--upstream", "upstream", "--json")
+        assert [patch["status"] for patch in run.json["patches"]] == ["applied"] * count
+        return len(list(clone.glob("objects/pack/*.pack")))
+
+    fork.diverge({"base": "1\n"}, {"own": "1\n"}, {"news": "1\n"})
+    start = fork.rev("develop")
+    fork.git("config", "uploadpack.allowFilter", "true")
+    assert packs_after_a_merge(2) == packs_after_a_merge(6)
+
+
 def test_a_patch_follows_upstreams_change_of_line_endings(fork, ifu):
     carry(fork)
     assert ifu() == ["applied"]

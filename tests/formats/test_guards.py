@@ -78,6 +78,7 @@ def test_verdict_and_what_is_left(path, text, dead, reduced):
     ("path", "text"),
     [
         ("a.cpp", '#endif // ROCM_VERSION >= 50700\n/*\n#if ROCM_VERSION < 1\n*/\nputs("ROCM_VERSION < 50000");'),
+        ("a.cpp", 'auto s = R"x(\n#if ROCM_VERSION < 1\n)x";\n// goes on \\\n#if ROCM_VERSION < 2'),
         ("a.cpp", "#ifdef ROCM_VERSION\n#if MY_ROCM_VERSION > 3"),
         ("a.cmake", '# if(ROCM_VERSION_DEV VERSION_LESS 5)\nendif(ROCM_VERSION_DEV VERSION_LESS "5.0")'),
         ("a.sh", '# if [[ $ROCM_INT -ge 5 ]]\nif [[ -n "$ROCM_VERSION" ]]; then echo $ROCM_VERSION > 5; fi'),
@@ -88,6 +89,11 @@ def test_verdict_and_what_is_left(path, text, dead, reduced):
 )
 def test_what_is_no_guard(path, text):
     assert judged(path, text) == []
+
+
+def test_every_test_in_plain_code_is_found_at_its_line():
+    text = "f(); a = 60000 <=\n ROCM_VERSION; /* ;\n */ b = ROCM_VERSION > 70000 || ROCM_VERSION < 60000; g();"
+    assert [(line, dead) for line, dead, _ in judged("a.c", text)] == [(1, True), (3, False), (3, True)]
 
 
 def test_a_hip_test_needs_a_hip_floor():

@@ -92,8 +92,8 @@ def shared(one: Footprint, other: Footprint) -> int:
 
 def shrunken(old: Footprint, new: Footprint) -> set[str]:
     """The paths at which the new footprint lacks a line of the old."""
-    differing = [(place, lines) for place, lines in old.items() if lines != new.get(place)]
-    return {place[0] for place, lines in differing if Counter(lines) - Counter(new.get(place))}
+    pairs = ((path, lines, new.get((path, added), {})) for (path, added), lines in old.items())
+    return {path for path, had, has in pairs if had != has and any(has.get(text, 0) < had[text] for text in had)}
 
 
 def take(lines: dict[bytes, int], text: bytes, wanted: int) -> int:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import email.policy
 import email.utils
 import hashlib
 import os
@@ -192,7 +191,7 @@ def _authorship(preamble: bytes) -> tuple[Signature | None, str]:
     if not re.match(r"From[: ]|Subject:|Date:", text):
         return None, text
     headers, _, body = text.partition("\n\n")
-    mail = email.message_from_string(headers, policy=email.policy.compat32)
+    mail = email.message_from_string(headers)
     sender, subject, date = (" ".join(str(mail.get(key, "")).split()) for key in ("From", "Subject", "Date"))
     name, _, address = sender.removesuffix(">").rpartition("<")
     name, subject = (_decoded(value) for value in (email.utils.unquote(name.strip()), subject))
@@ -210,4 +209,8 @@ def _time_and_zone(date: str) -> tuple[int, str]:
 
 
 def _decoded(header: str) -> str:
-    return str(email.policy.default.header_factory("Subject", header))
+    if "=?" not in header:
+        return header
+    from email.policy import default  # slow to load
+
+    return str(default.header_factory("Subject", header))
