@@ -1,6 +1,7 @@
 """Go back to an earlier moment, which is far quicker than getting there again."""
 
 import copy
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -12,6 +13,11 @@ def _folders(hub):
     return {"served": hub.root, "cache": Path.home() / ".cache/ifubot"}
 
 
+def _copy(source, target):
+    """Git never changes an object's file, so a link will do."""
+    (os.link if "/objects/" in source else shutil.copy)(source, target)
+
+
 class Snapshot:
     """The fake GitHub with its repositories, and ifubot's cache."""
 
@@ -20,7 +26,7 @@ class Snapshot:
         self._values = copy.deepcopy({name: value for name, value in vars(hub).items() if name not in _RUNNING})
         for name, folder in _folders(hub).items():
             if folder.exists():
-                shutil.copytree(folder, self._folder / name)
+                shutil.copytree(folder, self._folder / name, copy_function=_copy)
 
     def restore(self):
         for name in vars(self._hub).keys() - {*self._values, *_RUNNING}:
@@ -30,4 +36,4 @@ class Snapshot:
         for name, folder in _folders(self._hub).items():
             shutil.rmtree(folder, ignore_errors=True)
             if (self._folder / name).exists():
-                shutil.copytree(self._folder / name, folder, copy_function=shutil.copy, dirs_exist_ok=True)
+                shutil.copytree(self._folder / name, folder, copy_function=_copy, dirs_exist_ok=True)

@@ -1,5 +1,6 @@
 """The manual's policies load, its commands run on the demo's fork, and its links lead somewhere."""
 
+import contextlib
 import re
 import shlex
 import shutil
@@ -54,21 +55,26 @@ def git(*arguments):
     return subprocess.run(["git", *identity, *arguments], check=True, capture_output=True, text=True).stdout.strip()
 
 
-@pytest.fixture
-def examples(ifubot, github, tmp_path, monkeypatch):
-    """Enter the demo's fork, also hosted on the fake, and say what each of the manual's example names is there."""
-    assert ifubot("demo", "--dir", tmp_path / "demo").status == 0
-    monkeypatch.chdir(tmp_path / "demo/fork")
-    git("config", "--global", "user.name", "Fork Developer")
-    git("config", "--global", "user.email", "developer@example.com")
-    git("remote", "add", "-f", "upstream", "../upstream.git")
-    git("branch", "upstream", "upstream/main")
-    git("remote", "add", "origin", f"{github.url}/{FORK}.git")
-    git("push", github.fork.path, "develop", "develop:refs/heads/release/2.9")
-    git("push", github.upstream.path, *(f"upstream/main:refs/heads/{name}" for name in ("main", "release/2.9")))
-    git("update-ref", "refs/remotes/origin/develop", "develop")
+def host_the_demo(ifubot, github, directory):
+    assert ifubot("demo", "--dir", directory).status == 0
+    with contextlib.chdir(directory / "fork"):
+        git("remote", "add", "-f", "upstream", "../upstream.git")
+        git("branch", "upstream", "upstream/main")
+        git("remote", "add", "origin", f"{github.url}/{FORK}.git")
+        git("push", github.fork.path, "develop", "develop:refs/heads/release/2.9")
+        git("push", github.upstream.path, *(f"upstream/main:refs/heads/{name}" for name in ("main", "release/2.9")))
+        git("update-ref", "refs/remotes/origin/develop", "develop")
     for branch in ("develop", "release/2.9"):
         github.fork.commit(branch, {".ifubot/policy.yaml": f"upstream: {{repo: {UPSTREAM}, branch: main}}\n"})
+
+
+@pytest.fixture
+def examples(ifubot, github, tmp_path, tmp_path_factory, monkeypatch):
+    """Enter the demo's fork, also hosted on the fake, and say what each of the manual's example names is there."""
+    original = tmp_path_factory.getbasetemp() / "hosted-demo"
+    github.once(host_the_demo, lambda: host_the_demo(ifubot, github, original))
+    monkeypatch.chdir(shutil.copytree(original, tmp_path / "demo") / "fork")
+    (Path.home() / ".gitconfig").write_text("[user]\nname = Fork Developer\nemail = developer@example.com\n")
     shutil.copytree(".", tmp_path / "install", ignore=shutil.ignore_patterns(".*"))
     Path("own.diff").write_text(git("format-patch", "-1", "--stdout", BRANCH).replace("Test a", "Also test a") + "\n")
     return {

@@ -14,6 +14,8 @@ import pytest
 
 from ifubot.cli import main
 from ifubot.git.cache import cache_root
+from ifubot.git.locations import remote_url
+from ifubot.git.remotes import fetch, open_repository
 from tests.fake_github.scenes import (
     BRANCH,
     DATE,
@@ -28,7 +30,7 @@ from tests.fake_github.scenes import (
 )
 from tests.fake_github.server import TOKEN, json_reply
 from tests.fake_github.snapshot import Snapshot
-from tests.fake_github.state import Board
+from tests.fake_github.state import FORK, Board
 
 SECRETS = (TOKEN, base64.b64encode(f"x-access-token:{TOKEN}".encode()).decode())
 
@@ -37,6 +39,7 @@ def opening(hub, ifubot):
     one_conflict(hub)
     hub.state.logins = {"fork.developer@example.com": "fork-developer"}
     hub.state.collaborators = {"fork-developer": "write"}
+    ifubot("merge", "--repo", FORK, "--dry-run")  # spares each run the fetches, which no fault disturbs
     return *PUBLISH, "--date", DATE
 
 
@@ -53,14 +56,16 @@ def superseding(hub, ifubot):
     return *PUBLISH, "--date", LATER, "--supersede"
 
 
-def landing(hub, ifubot, method="merge"):
+def landing(hub, ifubot):
     clean_merge(hub, "github: {board: {owner: ROCm, number: 7}}\n")
     hub.fork.commit("develop", {"b.txt": "b\n"}, "By a visitor", author="Visitor")
     hub.state.logins = {"fork.developer@example.com": "fork-developer", "visitor@example.com": "visitor"}
     hub.state.collaborators = {"fork-developer": "write"}
     hub.state.boards["ROCm", 7] = Board(fields={"branch": "TEXT"})
     ifubot(*PUBLISH, "--date", DATE)
-    hub.land(1, method)
+    hub.land(1)
+    with open_repository(FORK) as repo:  # as in `opening`
+        fetch(repo, remote_url(FORK), ["develop"])
     return *LANDED, "1"
 
 
@@ -139,6 +144,7 @@ def inputs(hub):
 AT_A_PUSH = (refused_push, competing_push)
 ENDING_MIDWAY = (bad_gateway_after_the_effect, expired_token, *AT_A_PUSH)
 EVERY_FAULT = (*ENDING_MIDWAY, no_answer, rate_limit, killed)
+PASSING_AT_A_READ = (bad_gateway_after_the_effect, no_answer, rate_limit)
 
 
 # The last three scenes read as the first two do, so there only the writes are disturbed.
@@ -152,9 +158,16 @@ def test_a_second_run_reaches_the_same_end(github, ifubot, capfd, scene):
     expected = copy.deepcopy(github.state), refs(github)
     steps = [(index, step) for index, step in enumerate(github.steps) if thorough or step in github.writes]
     assert "push" in github.steps and status in (0, 1)
+    reads = [index for index, step in steps if step not in github.writes]
+    for fault in PASSING_AT_A_READ if thorough else ():
+        start.restore()
+        github.faults = {index + retries: fault for retries, index in enumerate(reads)}  # at all of them in one run
+        run = ifubot(*command)
+        assert (run.status, github.faults, (github.state, refs(github))) == (status, {}, expected), fault.__name__
+        assert_no_secret(run.out, run.err)
     recovered = set()  # many faults leave the same behind, and one second run from there is proof for all
     for fault, (index, step) in product(EVERY_FAULT if thorough else ENDING_MIDWAY, steps):
-        if fault in AT_A_PUSH and step != "push":
+        if (fault in AT_A_PUSH and step != "push") or (fault in PASSING_AT_A_READ and index in reads):
             continue
         case = fault.__name__, index, step
         start.restore()
