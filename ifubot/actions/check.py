@@ -13,9 +13,8 @@ from ifubot.branch.state import read_state
 from ifubot.errors import IfubotError, NeedsPersonError
 from ifubot.git import Repository
 from ifubot.git.remotes import fetch, open_repository, remote_refs
-from ifubot.github.values import PullRequest
+from ifubot.github.values import GATE, PullRequest
 from ifubot.model import MergeResult
-from ifubot.onboarding.hosting import GATE
 from ifubot.policy import Policy, load_policy
 from ifubot.publishing.pull_request import has_label, is_ifu, refresh
 from ifubot.report import outline

@@ -23,7 +23,7 @@ from ifubot.model import Signature
 from ifubot.plan import Plan
 from ifubot.policy import Policy, load_policy
 from ifubot.publishing.pull_request import has_label, is_ifu
-from ifubot.publishing.pushing import explained, merge_and_push
+from ifubot.publishing.pushing import merge_and_push
 from ifubot.report.inert import code, code_block, prose
 from ifubot.text.safety import for_terminal
 
@@ -121,9 +121,9 @@ def _commit_and_push(
         try:
             push(repo, job.url, [Update(ref, new, old)])
             return new, done
-        except PushRefusedError as error:
+        except PushRefusedError:
             if attempt == _ATTEMPTS or remote_refs(repo, job.url, ref).get(ref) == old:
-                raise explained(error) from None
+                raise
         attempt += 1
         base = fetch_pull(job, repo, pull)  # the other push may have been an update
 

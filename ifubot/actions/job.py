@@ -55,8 +55,8 @@ class Job(Struct, frozen=True, dict=True):
     def url(self) -> str:
         return remote_url(given("repo") or variable("GITHUB_REPOSITORY"))
 
-    @cached_property
-    def github(self) -> GitHub:
+    def require_github(self) -> str:
+        """The fork's OWNER/NAME. Refuses a job that has no token or no such name."""
         if not github_token():
             raise InputError(
                 "The `token` input is empty. Set the variable IFUBOT_CLIENT_ID and the secret IFUBOT_PRIVATE_KEY "
@@ -64,7 +64,11 @@ class Job(Struct, frozen=True, dict=True):
             )
         if not (name := github_name(self.url)):
             raise InputError(f"The `repo` input names no repository on {server_url()}. Give it as OWNER/NAME.")
-        return GitHub(name, self.progress)
+        return name
+
+    @cached_property
+    def github(self) -> GitHub:
+        return GitHub(self.require_github(), self.progress)
 
     @cached_property
     def event(self) -> Any:

@@ -10,13 +10,7 @@ def run(job: Job) -> list[Outcome]:
     if not (given("pull-request") or (is_ifu(pull) and pull.landing)):
         return [Outcome("skipped", "This is not a merged IFU.", pull)]
     landed = finish_landing(job.url, pull.number, None, None, job.progress)
-    problems = [
-        f"{tag.name} exists at {tag.commit[:12]}. If it belongs at {tag.expected[:12]}, delete it and run this again."
-        for tag in landed.tags
-        if tag.state == "elsewhere"
-    ]
-    if landed.repair:
-        problems.append(f"Upstream's ancestry was lost. Land pull request {landed.repair.number} with a merge commit.")
+    problems = landed.problems
     issues = sum(bool(commit.issue) for commit in landed.commits)
     facts = f"It was {landed.landing.method}. Tags: {', '.join(tag.name for tag in landed.tags)}. Issues: {issues}."
     warnings = tuple(Annotation("warning", problem) for problem in problems)

@@ -1,6 +1,5 @@
 """Tell an IFU from an ordinary pull request by what it holds, since anyone can choose a branch's name."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
@@ -8,14 +7,14 @@ from ifubot.actions.job import Annotation
 from ifubot.branch.history import Branch, read_branch
 from ifubot.errors import IfubotError, NeedsPersonError
 from ifubot.git import Repository
-from ifubot.git.remotes import fetch, remote_url
+from ifubot.git.locations import remote_url
+from ifubot.git.remotes import fetch
 from ifubot.github.values import PullRequest
 from ifubot.model import Commit
 from ifubot.policy import load_policy
 from ifubot.publishing.pull_request import is_ifu
+from ifubot.text.markers import LABELLED_MARKER
 from ifubot.trailers import read_trailers
-
-_MARKER = re.compile(rb"^(?:<{7,8}|>{7,8}) \S", re.MULTILINE)  # with a label, so that no drawn line counts
 
 
 def merge_of_upstream(repo: Repository, pull: PullRequest, base: str) -> Branch | None:
@@ -64,7 +63,7 @@ def _upstream_commits(repo: Repository, head: str, base: str) -> list[str]:
 
 
 def marker_lines(content: bytes) -> list[tuple[int, bytes]]:
-    return [(number, line) for number, line in enumerate(content.split(b"\n"), 1) if _MARKER.match(line)]
+    return [(number, line) for number, line in enumerate(content.split(b"\n"), 1) if LABELLED_MARKER.match(line)]
 
 
 def copied_markers(repo: Repository, head: str, base: str) -> Iterator[Annotation]:
@@ -72,7 +71,7 @@ def copied_markers(repo: Repository, head: str, base: str) -> Iterator[Annotatio
     start = next(iter(repo.merge_bases(head, base)), base)
     changes = [change for change in repo.changes(start, head, renames=True) if change.new and change.new.is_file]
     new = repo.files(head, [change.path for change in changes])
-    marked = [change for change in changes if _MARKER.search(new.get(change.path, b""))]
+    marked = [change for change in changes if LABELLED_MARKER.search(new.get(change.path, b""))]
     old = repo.files(start, [change.old_path for change in marked])
     for change in marked:
         found = marker_lines(new[change.path])

@@ -9,6 +9,7 @@ from ifubot.branch.names import target_of
 from ifubot.errors import InputError
 from ifubot.git import Repository, remotes
 from ifubot.git.locations import public_url
+from ifubot.git.settings import configured_remotes, is_cache
 
 _MAX_LISTED = 5
 
@@ -28,8 +29,8 @@ class Chosen(Struct, frozen=True):
 
 def choose(repo: Repository, revision: str | None, base: str | None = None) -> Chosen:
     """Without a revision: the IFU branch that is checked out, else the only one, else HEAD."""
-    urls = {name: remote.url for name, remote in remotes.configured_remotes(repo).items()}
-    if remotes.is_cache(repo):
+    urls = {name: remote.url for name, remote in configured_remotes(repo).items()}
+    if is_cache(repo):
         return _from_remote(repo, urls["origin"], revision, base)
     known: dict[str, dict[str, str]] = {}  # by branch, then by remote; "" is the clone itself
     for ref, commit in repo.refs("refs/heads", "refs/remotes").items():

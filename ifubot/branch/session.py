@@ -15,6 +15,7 @@ from ifubot.branch.state import State, with_head
 from ifubot.errors import InputError
 from ifubot.git import remotes
 from ifubot.git.locations import public_url
+from ifubot.git.settings import is_cache
 from ifubot.model import MergeResult
 from ifubot.pipeline import REVIEWS
 
@@ -35,7 +36,7 @@ class Session(Struct):
 
     @property
     def _is_cache(self) -> bool:
-        return remotes.is_cache(self.state.repo)
+        return is_cache(self.state.repo)
 
     def result(self, reviews: Iterable[Review] = REVIEWS) -> MergeResult:
         result = assess(self.state, self.chosen.url, reviews)

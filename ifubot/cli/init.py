@@ -9,9 +9,9 @@ from ifubot.cli.options import json_option
 from ifubot.cli.output import say, show_tables
 from ifubot.errors import InputError
 from ifubot.git import Repository
+from ifubot.github.values import GATE
 from ifubot.model import Table
 from ifubot.onboarding import install
-from ifubot.onboarding.hosting import GATE
 from ifubot.policy import POLICY_PATH
 
 
@@ -32,7 +32,7 @@ def command(
 ) -> int:
     """Write a policy and the workflows into a fork. Overwrites nothing and commits nothing."""
     reference = install.action_reference(action)
-    with Repository.open(directory) as repo:
+    with Repository.open(directory, history=False) as repo:
         if not (root := checkout_root(repo)):
             raise InputError(f"{directory} has no work tree to write to. Run `ifubot init` in a checkout of the fork.")
         policy = install.starting_policy(repo, fork, upstream_repo, upstream)

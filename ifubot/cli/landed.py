@@ -36,7 +36,7 @@ def command(number: int, repo: str, upstream_repo: str | None, policy: str | Non
     )
     if not as_json:
         say(f"\n{message}")
-    return int(landed.needs_person)
+    return int(bool(landed.problems))
 
 
 def _tables(landed: Landed) -> list[Table]:
@@ -52,16 +52,5 @@ def _tables(landed: Landed) -> list[Table]:
 def _message(landed: Landed) -> str:
     landing = landed.landing
     filed = sum(tracked.state == "filed" for tracked in landed.commits)
-    lines = [f"{landing.pull.branch} was {landing.method}. Tracking issues filed now: {filed}."]
-    if landed.repair:
-        lines.append(
-            f"That lost upstream's ancestry, so later IFUs would repeat its conflicts. "
-            f"Land {landed.repair.url} with a merge commit to repair it."
-        )
-    lines += [
-        f"{tag.name} is at {tag.commit[:12]}, not {tag.expected[:12]}, and was not moved. "
-        "If it is wrong, delete it and run this again."
-        for tag in landed.tags
-        if tag.state == "elsewhere"
-    ]
-    return "\n".join(lines)
+    summary = f"{landing.pull.branch} was {landing.method}. Tracking issues filed now: {filed}."
+    return "\n".join([summary, *landed.problems])

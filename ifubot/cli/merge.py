@@ -42,7 +42,8 @@ def command(report: Path | None, dry_run: bool, supersede: bool, as_json: bool, 
         if request.publish:
             from ifubot.publishing import publish
 
-            result, message, extra = publish(selection, supersede, progress)
+            published = publish(selection, supersede, progress)
+            result, message, extra = published.result, published.message, published.json_keys
         elif selection.nothing_new:
             result, message, extra = None, _nothing_new(selection), {}
         else:

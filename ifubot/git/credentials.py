@@ -12,6 +12,10 @@ from ifubot.git.process import Git
 from ifubot.text.safety import TOKEN_VARIABLES
 
 REMOTE = "ifubot-remote"  # the name that stands for the URL in a command
+WORKFLOW_REMEDY = (
+    "Give the App the Workflows permission or the PAT the `workflow` scope (a job's own GITHUB_TOKEN has neither), "
+    "or set `keep_workflows: true` in the policy."
+)
 _SETTINGS = (
     ("protocol.ext.allow", "never"),
     ("protocol.version", "2"),  # in which any object can be asked for by its id

@@ -8,14 +8,12 @@ from typing import NamedTuple
 
 from ifubot.errors import ExternalError, InputError
 from ifubot.git import cache
-from ifubot.git.credentials import REMOTE, connected
+from ifubot.git.credentials import REMOTE, WORKFLOW_REMEDY, connected
 from ifubot.git.locations import identity, public_url, remote_url
 from ifubot.git.process import Git
 from ifubot.git.repository import Repository
 from ifubot.git.settings import configured_remotes, is_cache
 from ifubot.git.transfer import BlobFetcher, fetch_objects, succeeded
-
-__all__ = ["configured_remotes", "is_cache", "remote_url"]  # besides what is defined here
 
 FULL_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 # Leaves nothing out, yet marks the pack as a promisor's, which spares git a walk over all of a partial clone.
@@ -29,11 +27,7 @@ class Update(NamedTuple):
 
 
 class PushRefusedError(ExternalError):
-    """The remote answered and said no. `stale` if a ref was not where its lease expected it."""
-
-    def __init__(self, message: str, stale: bool) -> None:
-        super().__init__(message)
-        self.stale = stale
+    """The remote answered and said no, perhaps as a ref was not where its lease expected it."""
 
 
 @contextmanager
@@ -63,20 +57,22 @@ def _with_promisors(repo: Repository, history: bool) -> Repository:
 
 def remote_refs(repo: Repository, url: str, *patterns: str) -> dict[str, str]:
     """The refs that match full names or globs. An annotated tag's commit is under `NAME^{}`, if that matches too."""
-    return {ref: oid for oid, ref in _list(repo, url, *patterns)}
+    # Only these flags narrow what the server sends, and GitHub has a ref for every pull request.
+    kinds = {re.sub(r"^refs/(heads|tags)/.*", r"--\1", pattern) for pattern in patterns}
+    flags = sorted(kinds) if kinds <= {"--heads", "--tags"} else []
+    return {ref: oid for oid, ref in _list(repo, url, flags, patterns)}
 
 
 def default_branch(repo: Repository, url: str) -> str | None:
-    heads = (oid for oid, ref in _list(repo, url, "HEAD") if ref == "HEAD" and oid.startswith("ref: "))
-    return next(heads, "").removeprefix("ref: refs/heads/") or None
+    for target, ref in _list(repo, url, ["--symref"], ["HEAD"]):
+        if ref == "HEAD" and target.startswith("ref: "):
+            return target.removeprefix("ref: refs/heads/")
+    return None
 
 
-def _list(repo: Repository, url: str, *patterns: str) -> list[list[str]]:
-    # Only these flags narrow what the server sends, and GitHub has a ref for every pull request.
-    kinds = {re.sub(r"^refs/(heads|tags)/.*", r"--\1", pattern) for pattern in patterns}
-    flags = ["--symref"] if patterns == ("HEAD",) else sorted(kinds) if kinds <= {"--heads", "--tags"} else []
+def _list(repo: Repository, url: str, flags: Sequence[str], patterns: Sequence[str]) -> list[list[str]]:
     done = connected(repo.home, url).attempt("ls-remote", *flags, "--", REMOTE, *patterns)
-    return [line.split("\t") for line in succeeded(done, "reach", url).splitlines()]
+    return [line.split("\t") for line in succeeded(done, "reach", url).split("\n") if line]
 
 
 def fetch(repo: Repository, url: str, revisions: Sequence[str]) -> list[str]:
@@ -93,8 +89,16 @@ def fetch_refs(repo: Repository, url: str, revisions: Sequence[str]) -> list[tup
     for commit in commits:
         if not FULL_ID.fullmatch(commit):
             raise InputError(f"{public_url(url)} has no branch or tag '{commit}'. Check its spelling.")
-    if not commits:
-        return []
+    if commits:
+        _fetch_commits(repo, url, commits)
+    if is_cache(repo):  # so that the next fetch brings only what is new; another run may be doing the same
+        names = (f"refs/ifubot/{cache.short_name(f'{url} {name}')}" for name in revisions)
+        moves = {f"update {ref} {new}\n" for ref, new in zip(names, commits, strict=True)}
+        repo.home.attempt("update-ref", "--stdin", stdin="".join(moves).encode())
+    return list(zip(refs, commits, strict=True))
+
+
+def _fetch_commits(repo: Repository, url: str, commits: Sequence[str]) -> None:
     promisor = next((remote for remote in configured_remotes(repo).values() if remote.filter), None)
     # Only the first promisor's blobs are left for later: it has no other remote's, and a push needs those anyway.
     object_filter = promisor and (promisor.filter if identity(promisor.url) == identity(url) else _EVERY_BLOB)
@@ -104,11 +108,6 @@ def fetch_refs(repo: Repository, url: str, revisions: Sequence[str]) -> list[tup
     if "shallow roots" in done.err:  # to git, only a warning
         raise InputError(f"{public_url(url)} is a shallow clone. Run `git fetch --unshallow` there.")
     succeeded(done, "fetch from", url)
-    if is_cache(repo):  # so that the next fetch brings only what is new; another run may be doing the same
-        names = (f"refs/ifubot/{cache.short_name(f'{url} {name}')}" for name in revisions)
-        moves = {f"update {ref} {new}\n" for ref, new in zip(names, commits, strict=True)}
-        repo.home.attempt("update-ref", "--stdin", stdin="".join(moves).encode())
-    return list(zip(refs, commits, strict=True))
 
 
 def _spellings(name: str) -> list[str]:
@@ -127,17 +126,18 @@ def commits_only(repo: Repository, url: str, commits: Collection[str]) -> Iterat
         yield scratch
 
 
-def push(repo: Repository, url: str, updates: Sequence[Update], atomic: bool = True) -> None:
+def push(repo: Repository, url: str, updates: Sequence[Update]) -> None:
     """Compare and swap refs of the remote. A ref that holds its new value already is no failure."""
     if not updates:
         return
-    flags = ["--porcelain", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"]
-    flags += ["--atomic"] * atomic + [f"--force-with-lease={ref}:{old or ''}" for ref, _, old in updates]
+    flags = ["--porcelain", "--atomic", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"]
+    flags += [f"--force-with-lease={ref}:{old or ''}" for ref, _, old in updates]
     done = connected(repo.home, url).attempt("push", *flags, REMOTE, *(f"{new}:{ref}" for ref, new, _ in updates))
     refused = re.findall(r"^!\t\w*:(\S+)\t(.*)$", done.out.decode(errors="replace"), re.MULTILINE)
     if refused:
         reasons = [f"{ref}: {reason}" for ref, reason in refused]
         said = [line.rstrip() for line in done.err.splitlines() if line.startswith("remote:")]
-        message = "\n".join([f"{public_url(url)} refused the push.", *reasons, *said])
-        raise PushRefusedError(message, stale=any("stale info" in reason for reason in reasons))
+        about_workflows = any("to create or update workflow" in line for line in (*reasons, *said))
+        remedy = WORKFLOW_REMEDY if about_workflows else "Nothing was changed there; run it again."
+        raise PushRefusedError("\n".join([f"{public_url(url)} refused the push.", *reasons, *said, remedy]))
     succeeded(done, "push to", url)

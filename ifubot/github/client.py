@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Literal
 from urllib.parse import quote
@@ -31,6 +32,7 @@ class GitHub:
         self._send = self._connection.send
         self._requester = self._connection.api.requester
         self._logins: dict[str, str | None] = {}
+        self._assignable: dict[str, bool] = {}
 
     @cached_property
     def _repo(self) -> ApiRepository:
@@ -164,9 +166,10 @@ class GitHub:
     def react(self, comment: int, reaction: Literal["+1", "-1", "confused", "eyes", "rocket"]) -> None:
         self._write("react to the comment", "POST", f"issues/comments/{comment}/reactions", {"content": reaction})
 
-    def issues(self) -> list[Issue]:
-        """Open and closed, oldest first. Listed rather than searched for, since the search index lags."""
-        listed = self._repo.get_issues(state="all", sort="created", direction="asc")
+    def issues(self, since: int = 0) -> list[Issue]:
+        """Those changed after a time, open or closed, oldest first. Listed, since the search index lags."""
+        start = datetime.fromtimestamp(max(since, 0), UTC)
+        listed = self._repo.get_issues(state="all", sort="created", direction="asc", since=start)
         return self._send(
             "read", "list issues", lambda: [_as_issue(i) for i in listed if i.html_url.split("/")[-2] != "pull"]
         )
@@ -180,11 +183,14 @@ class GitHub:
         )
 
     def can_assign(self, login: str) -> bool:
-        try:  # PyGithub's has_in_assignees takes any failure for a no
-            self._get(f"look up {login}", f"assignees/{quote(login, safe='')}")
-        except RefusedError:
-            return False
-        return True
+        """Asks once for each person."""
+        if login not in self._assignable:
+            try:  # PyGithub's has_in_assignees takes any failure for a no
+                self._get(f"look up {login}", f"assignees/{quote(login, safe='')}")
+                self._assignable[login] = True
+            except RefusedError:
+                self._assignable[login] = False
+        return self._assignable[login]
 
     def assign(self, number: int, login: str) -> None:
         self._send("write", f"assign issue {number}", lambda: self._repo.get_issue(number).add_to_assignees(login))

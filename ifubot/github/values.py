@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from ifubot.errors import ExternalError
 
+GATE = "ifubot/check"  # the status that a fork requires of every pull request
 MAX_BODY = 65_536  # characters in the body of a pull request, issue or comment
 MAX_TITLE = 256
 MAX_LABEL = 50

@@ -12,7 +12,7 @@ from ifubot.github.client import GitHub
 from ifubot.github.values import PullRequest, RefusedError
 from ifubot.landing.facts import Landing, read_landing
 from ifubot.landing.repair import open_repair
-from ifubot.landing.tags import Tag, earlier_landings, make_tags
+from ifubot.landing.tags import Tag, earlier_landings, ifu_tags, make_tags
 from ifubot.landing.tracking import Tracked, track
 from ifubot.landing.wanted import upstream_tips, wanted_commits
 from ifubot.policy import load_policy
@@ -30,8 +30,20 @@ class Landed(Struct, frozen=True):
     commits: list[Tracked]
 
     @property
-    def needs_person(self) -> bool:
-        return bool(self.repair) or any(tag.state == "elsewhere" for tag in self.tags)
+    def problems(self) -> list[str]:
+        """What a person must do."""
+        found = [
+            f"{tag.name} is at {tag.commit[:12]}, not {tag.expected[:12]}, and was not moved. "
+            "If it is wrong, delete it and run this again."
+            for tag in self.tags
+            if tag.state == "elsewhere"
+        ]
+        if self.repair:
+            found.append(
+                "Upstream's ancestry was lost, so later IFUs would repeat its conflicts. "
+                f"Land pull request {self.repair.number} with a merge commit to repair it: {self.repair.url}"
+            )
+        return found
 
 
 def finish_landing(
@@ -53,7 +65,8 @@ def finish_landing(
         landing = read_landing(repo, pull, commit, tip)
 
         progress("Tagging")
-        tags = make_tags(repo, url, landing)
+        existing = ifu_tags(repo, url, landing)
+        tags = make_tags(repo, url, landing, existing)
         _complete_body(github, landing)
         repair = None if repo.is_ancestor(landing.upstream, tip) else open_repair(github, repo, url, landing)
         if not policy.settings.github.tracking_issues:
@@ -61,8 +74,8 @@ def finish_landing(
         progress("Looking for the fork's commits in upstream")
         upstream_url = upstream_url or finder.policy_address(policy.settings.upstream.repo)
         tips = upstream_tips(repo, upstream_url or finder.remotes.get("upstream"), policy, landing)
-        wanted = wanted_commits(repo, landing, earlier_landings(repo, url, landing), tips)
-        return Landed(landing, tags, repair, track(github, policy, pull.base, wanted, progress))
+        wanted = wanted_commits(repo, landing, earlier_landings(repo, landing, existing), tips)
+        return Landed(landing, tags, repair, track(github, policy, landing, wanted, progress))
 
 
 def _landed_ifu(github: GitHub, number: int) -> PullRequest:

@@ -1,12 +1,11 @@
 """Give back the ancestry that a squash or a rebase took from an IFU."""
 
 from ifubot.git import Repository
-from ifubot.git.remotes import PushRefusedError, Update, push, remote_refs
+from ifubot.git.remotes import Update, push, remote_refs
 from ifubot.github.client import GitHub
 from ifubot.github.values import PullRequest
 from ifubot.landing.facts import Landing
 from ifubot.publishing.pull_request import comment_once
-from ifubot.publishing.pushing import explained
 from ifubot.report.inert import code
 from ifubot.trailers import with_trailers
 
@@ -31,7 +30,7 @@ def open_repair(github: GitHub, repo: Repository, url: str, landing: Landing) ->
 
 
 def _branch(pull: PullRequest, attempt: int) -> str:
-    return f"ifubot/repair-{pull.number}{f'-{attempt}' * (attempt > 1)}"
+    return f"ifubot/repair-{pull.number}" + (f"-{attempt}" if attempt > 1 else "")
 
 
 def _push(repo: Repository, url: str, landing: Landing, ref: str) -> None:
@@ -45,10 +44,7 @@ def _push(repo: Repository, url: str, landing: Landing, ref: str) -> None:
     commit = repo.commit_tree(
         repo.commit(landing.tip).tree, parents, with_trailers(message, [("Repair", landing.commit.id)])
     )
-    try:
-        push(repo, url, [Update(ref, commit, None)])
-    except PushRefusedError as error:
-        raise explained(error) from None
+    push(repo, url, [Update(ref, commit, None)])
 
 
 def _explanation(landing: Landing) -> str:

@@ -2,12 +2,12 @@
 
 import os
 import re
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from ifubot.git import BOT, Repository
 from ifubot.git.remotes import PushRefusedError, Update, push, remote_refs
 from ifubot.landing.facts import Landing
-from ifubot.publishing.pushing import explained
 
 
 class Tag(NamedTuple):
@@ -17,17 +17,16 @@ class Tag(NamedTuple):
     expected: str
 
 
-def make_tags(repo: Repository, url: str, landing: Landing) -> list[Tag]:
+def make_tags(repo: Repository, url: str, landing: Landing, existing: Mapping[str, str]) -> list[Tag]:
     wanted = {f"{landing.pull.branch}_pre": landing.before, f"{landing.pull.branch}_post": landing.commit.id}
-    existing = _ifu_tags(repo, url, landing)
     while missing := [name for name in wanted if name not in existing]:
         try:
             push(repo, url, [Update(f"refs/tags/{n}", _annotate(repo, n, wanted[n], landing), None) for n in missing])
             break
-        except PushRefusedError as error:
-            existing = _ifu_tags(repo, url, landing)
+        except PushRefusedError:
+            existing = ifu_tags(repo, url, landing)
             if existing.keys().isdisjoint(missing):  # else someone was quicker with one of them
-                raise explained(error) from None
+                raise
     return [
         Tag(name, existing[name], "exists" if existing[name] == commit else "elsewhere", commit)
         if name in existing
@@ -36,14 +35,14 @@ def make_tags(repo: Repository, url: str, landing: Landing) -> list[Tag]:
     ]
 
 
-def earlier_landings(repo: Repository, url: str, landing: Landing) -> set[str]:
+def earlier_landings(repo: Repository, landing: Landing, tags: Mapping[str, str]) -> set[str]:
     """The `_post` tags in the history of this IFU's base. History decides, since names have two date formats."""
-    own, tags = f"{landing.pull.branch}_post", _ifu_tags(repo, url, landing)
+    own = f"{landing.pull.branch}_post"
     posts = {commit for name, commit in tags.items() if name.endswith("_post") and name != own}
     return posts & set(repo.git.text("rev-list", landing.before, f"^{landing.upstream}").split())
 
 
-def _ifu_tags(repo: Repository, url: str, landing: Landing) -> dict[str, str]:
+def ifu_tags(repo: Repository, url: str, landing: Landing) -> dict[str, str]:
     """The commit of each, annotated or not: `NAME^{}` sorts after NAME and replaces it."""
     listed = remote_refs(repo, url, f"refs/tags/{landing.pull.base}_IFU_*")
     return {re.sub(r"^refs/tags/|\^\{\}$", "", ref): oid for ref, oid in sorted(listed.items())}

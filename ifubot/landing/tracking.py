@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Literal, NamedTuple
 
 from ifubot.errors import InputError
 from ifubot.github.client import GitHub
 from ifubot.github.values import Issue
+from ifubot.landing.facts import Landing
 from ifubot.landing.wanted import Wanted
 from ifubot.model import Commit
 from ifubot.policy import Policy
 from ifubot.report.inert import inert
 from ifubot.text.safety import printable
 
+_CLOCK_ERROR = 7 * 86_400  # seconds by which a committer's clock may run ahead
 _KEY = re.compile(r"\*\*Commit:\*\*[\s\[`]*([0-9a-f]{40,64})", re.IGNORECASE)
 
 
@@ -25,40 +26,47 @@ class Tracked(NamedTuple):
 
 
 def track(
-    github: GitHub, policy: Policy, target: str, wanted: Sequence[Wanted], progress: Callable[[str], None]
+    github: GitHub, policy: Policy, landing: Landing, wanted: Sequence[Wanted], progress: Callable[[str], None]
 ) -> list[Tracked]:
-    needed = sum(bool(each.branches) for each in wanted)
+    needed, target = [each for each in wanted if each.branches], landing.pull.base
     if needed and not github.facts.has_issues:
         raise InputError(
             f"The tags are made, but {github.facts.name} has its issues switched off. Switch them on and run this "
             "again, or set `github: {tracking_issues: false}` in the policy."
         )
-    existing = (
-        {key.lower(): issue for issue in github.issues()[::-1] for key in _KEY.findall(issue.body)} if needed else {}
-    )
-    can_assign, tracked = cache(github.can_assign), []
-    for count, (commit, branches, reason) in enumerate(wanted):
-        if needed and count % 50 == 0:
-            progress(f"Filing tracking issues: {count} of {len(wanted)} commits done")
-        if not branches:
-            tracked.append(Tracked(commit, "skipped", reason=reason))
-            continue
-        issue = existing.get(commit.id)
-        login = None if issue and (issue.assignees or not issue.is_open) else github.author_login(commit)
-        assignees = [login] if login and can_assign(login) else []
-        if not issue:
-            title = printable(commit.subject).strip() or commit.id[:12]
-            issue = github.create_issue(title, _issue_body(commit, target, branches, github.facts.url), assignees)
-        elif assignees:
-            github.assign(issue.number, assignees[0])
-        if login and not assignees:
-            _mention(github, issue, login)
-        tracked.append(Tracked(commit, "exists" if commit.id in existing else "filed", issue))
-    texts = {t.issue: {"branch": target, "commit_hash": t.commit.id} for t in tracked if t.issue and t.issue.is_open}
+    existing = _issues_by_commit(github, [landing.commit, *(each.commit for each in needed)]) if needed else {}
+    tracked = {}
+    for count, (commit, branches, _) in enumerate(needed):
+        if count % 50 == 0:
+            progress(f"Filing tracking issues: {count} of {len(needed)} done")
+        text = _issue_body(commit, target, branches, github.facts.url)
+        tracked[commit.id] = _file(github, commit, text, existing.get(commit.id))
+    issues = {commit: each.issue for commit, each in tracked.items() if each.issue and each.issue.is_open}
+    texts = {issue: {"branch": target, "commit_hash": commit} for commit, issue in issues.items()}
     if texts and (board := policy.settings.github.board):
         progress("Updating the board")
         github.put_on_board(board.owner, board.number, texts)
-    return tracked
+    return [tracked.get(commit.id) or Tracked(commit, "skipped", reason=reason) for commit, _, reason in wanted]
+
+
+def _issues_by_commit(github: GitHub, commits: Sequence[Commit]) -> dict[str, Issue]:
+    """The oldest for each. No issue names a commit before it is made, which spares reading years of them."""
+    since = min(time for commit in commits for time in (commit.author.time, commit.committer.time)) - _CLOCK_ERROR
+    return {key.lower(): issue for issue in reversed(github.issues(since)) for key in _KEY.findall(issue.body)}
+
+
+def _file(github: GitHub, commit: Commit, text: str, existing: Issue | None) -> Tracked:
+    """File an issue unless it exists, and see that the commit's author knows of it."""
+    if existing and (existing.assignees or not existing.is_open):
+        return Tracked(commit, "exists", existing)
+    login = github.author_login(commit)
+    assignees = [login] if login and github.can_assign(login) else []
+    issue = existing or github.create_issue(printable(commit.subject).strip() or commit.id[:12], text, assignees)
+    if existing and assignees:
+        github.assign(issue.number, assignees[0])
+    if login and not assignees:
+        _mention(github, issue, login)
+    return Tracked(commit, "exists" if existing else "filed", issue)
 
 
 def _issue_body(commit: Commit, target: str, branches: Sequence[str], web_url: str) -> str:

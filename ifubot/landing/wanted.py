@@ -31,11 +31,13 @@ def upstream_tips(repo: Repository, url: str | None, policy: Policy, landing: La
         return dict.fromkeys([main or "main", *([stated] if stated in sources else []), *more], landing.upstream)
     main = main or default_branch(repo, url) or "main"
     listed = remote_refs(repo, url, *(f"refs/heads/{name}" for name in (main, *sources, *more)))
-    heads = {ref.removeprefix("refs/heads/") for ref in listed}
+    heads = {ref.removeprefix("refs/heads/"): commit for ref, commit in listed.items()}
     if missing := [name for name in (main, *more) if name not in heads]:
         raise InputError(f"{public_url(url)} has no branch '{missing[0]}'. Correct the policy and run this again.")
-    names = list(dict.fromkeys([main, *[name for name in sources if name in heads][:1], *more]))
-    return dict(zip(names, fetch(repo, url, [f"refs/heads/{name}" for name in names]), strict=True))
+    merged = next((name for name in sources if name in heads), main)
+    tips = {name: heads[name] for name in (main, merged, *more)}
+    fetch(repo, url, list(tips.values()))
+    return tips
 
 
 def wanted_commits(

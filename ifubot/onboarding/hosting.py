@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from ifubot.git.credentials import github_token
+from ifubot.github.values import GATE
 from ifubot.onboarding.verdict import Verdict, expect, guarded
 from ifubot.policy import Policy
-
-GATE = "ifubot/check"
 
 
 def examine(name: str | None, branch: str | None, policy: Policy) -> Iterator[Verdict]:

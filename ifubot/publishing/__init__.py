@@ -1,7 +1,7 @@
 """Push an IFU branch, and open or update its pull request. After any failure, a second run finishes the job."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -21,9 +21,16 @@ from ifubot.selection import Selection
 
 
 class Published(NamedTuple):
-    result: MergeResult | None  # None where nothing was merged
+    action: Literal["opened", "updated", "paused", "up-to-date"]
     message: str
-    extra: dict[str, Any]  # for the JSON
+    pull: PullRequest | None
+    result: MergeResult | None = None  # None where nothing was merged
+
+    @property
+    def json_keys(self) -> dict[str, Any]:
+        pull = self.pull
+        described = pull and {"number": pull.number, "url": pull.url, "draft": pull.draft, "branch": pull.branch}
+        return {"published": self.action, "pull_request": described}
 
 
 def publish(selection: Selection, supersede: bool, progress: Callable[[str], None] = lambda step: None) -> Published:
@@ -34,35 +41,31 @@ def publish(selection: Selection, supersede: bool, progress: Callable[[str], Non
     opened = [pull for pull in github.open_pulls(plan.target) if pull_request.is_ifu(pull)]
     pause = plan.policy.settings.github.pause_label
     if paused := next((pull for pull in opened if pull_request.has_label(pull, pause)), None):
-        return _outcome("paused", f"{paused.url} has the label '{pause}', so nothing was changed.", paused)
+        return Published("paused", f"{paused.url} has the label '{pause}', so nothing was changed.", paused)
     pull = next((pull for pull in opened if pull.branch == plan.branch), None)
     if opened and not pull and not supersede:
         pull = opened[-1]
         plan = _plan_of_open(selection, pull)
     elif selection.nothing_new:
-        return _outcome("up-to-date", f"Nothing to merge: {plan.target} has upstream {plan.sides.upstream[:12]}.", pull)
+        message = f"Nothing to merge: {plan.target} has upstream {plan.sides.upstream[:12]}."
+        return Published("up-to-date", message, pull)
     if not pull and (landed := [earlier for earlier in github.pulls_from(plan.branch) if earlier.landing]):
         message = f"{plan.branch} has landed already ({landed[0].url}), and its tags need a name of their own."
         if selection.explicit:
             raise NeedsPersonError(f"{message} Give another --date.")
-        return _outcome("up-to-date", f"{message} The next IFU can be opened tomorrow.", landed[0])
+        return Published("up-to-date", f"{message} The next IFU can be opened tomorrow.", landed[0])
 
     replaced = [other for other in opened if other is not pull] if supersede else []
     inherited = replaced[-1].head if replaced else None
     result = replace(merge_and_push(plan, url, github.facts, inherited, progress), links=selection.links)
     progress("Updating the pull request" if pull else "Opening the pull request")
-    action = "updated" if pull else "opened"
+    action: Literal["opened", "updated"] = "updated" if pull else "opened"
     # Read afresh: people may have edited it during the merge.
     pull = github.pull(pull.number) if pull else pull_request.open_pull(github, result, selection.upstream_branch)
     pull = pull_request.refresh(github, pull, result, plan.policy)
     notes = [*ask_reviewers(github, pull, result, plan.policy), *_close(github, plan, url, result, pull, replaced)]
     message = f"{action.capitalize()} {pull.url}{' as a draft' * pull.draft}."
-    return _outcome(action, "\n".join([message, *notes]), pull, result)
-
-
-def _outcome(action: str, message: str, pull: PullRequest | None, result: MergeResult | None = None) -> Published:
-    described = {"number": pull.number, "url": pull.url, "draft": pull.draft, "branch": pull.branch} if pull else None
-    return Published(result, message, {"published": action, "pull_request": described})
+    return Published(action, "\n".join([message, *notes]), pull, result)
 
 
 def _plan_of_open(selection: Selection, pull: PullRequest) -> Plan:

@@ -5,17 +5,13 @@ from urllib.parse import urlsplit
 
 from ifubot.errors import InputError
 from ifubot.git import Repository
+from ifubot.git.credentials import WORKFLOW_REMEDY
 from ifubot.git.locations import github_name, public_url, remote_url, server_url
 from ifubot.github import settings
 from ifubot.github.values import RepositoryFacts
 from ifubot.model import MergeResult
 from ifubot.policy import Policy
 from ifubot.selection import Selection
-
-WORKFLOW_REMEDY = (
-    "Give the App the Workflows permission or the PAT the `workflow` scope (a job's own GITHUB_TOKEN has neither), "
-    "or set `keep_workflows: true` in the policy."
-)
 
 
 def repository_name(url: str, policy: Policy) -> str:
@@ -49,9 +45,8 @@ def check_target(facts: RepositoryFacts, selection: Selection) -> None:
     plan = selection.plan
     declared, source = _name(plan.policy.settings.upstream.repo), github_name(selection.upstream_url)
     upstreams = (declared or source, source if selection.upstream_branch == plan.target else None)
-    if {facts.name.lower(), str(github_name(selection.fork_url)).lower()} & {
-        name.lower() for name in upstreams if name
-    }:
+    forks = {name.lower() for name in (facts.name, github_name(selection.fork_url)) if name}
+    if any(name.lower() in forks for name in upstreams if name):
         raise InputError(
             f"{facts.name} is upstream, so no IFU is opened there. "
             "Point --repo or `fork.repo` at the fork, and `upstream.repo` at the project that it forks."

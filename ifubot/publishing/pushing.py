@@ -11,7 +11,7 @@ from ifubot.github.values import RepositoryFacts
 from ifubot.model import MergeResult
 from ifubot.pipeline import integrate
 from ifubot.plan import Plan
-from ifubot.publishing.preflight import WORKFLOW_REMEDY, check_workflows
+from ifubot.publishing.preflight import check_workflows
 from ifubot.trailers import read_trailers
 from ifubot.updating import update
 
@@ -35,19 +35,14 @@ def merge_and_push(
         try:
             push(repo, url, [Update(ref, result.head, remote)])
             break
-        except PushRefusedError as error:
+        except PushRefusedError:
             expected, remote = remote, remote_refs(repo, url, ref).get(ref)
             if remote == expected or attempt == _ATTEMPTS:
-                raise explained(error) from None
+                raise
             attempt += 1
     if not is_cache(repo):
         _follow_locally(plan, local, result.head, progress)
     return result
-
-
-def explained(error: PushRefusedError) -> PushRefusedError:
-    remedy = WORKFLOW_REMEDY if "to create or update workflow" in str(error) else "Nothing was changed; run it again."
-    return PushRefusedError(f"{error}\n{remedy}", error.stale)
 
 
 def _latest_work(plan: Plan, url: str, published: str | None, local: str | None) -> str | None:

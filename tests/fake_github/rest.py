@@ -2,10 +2,9 @@
 
 import re
 
-from tests.fake_github.state import FORK, Pull
+from tests.fake_github.state import FORK, WHEN, Pull
 
 ROUTES = {}
-WHEN = "2026-02-11T12:00:00Z"
 MISSING = 404, {"message": "Not Found"}
 
 
@@ -165,6 +164,7 @@ def request_reviewers(hub, body, number):
 @route("GET", "/issues")
 def list_issues(hub, query):
     issues = hub.state.issues[:: 1 if query.get("direction") == "asc" else -1]
+    issues = [issue for issue in issues if issue.updated >= query.get("since", "")]
     return 200, [issue_view(hub, issue) for issue in issues if query.get("state", "open") in ("all", issue.state)]
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 FORK, UPSTREAM = "ROCm/pytorch", "pytorch/pytorch"
+WHEN = "2026-02-11T12:00:00Z"
 BOT = "ifu-app[bot]"
 
 
@@ -16,6 +17,7 @@ class Issue:
     labels: list = field(default_factory=list)
     assignees: list = field(default_factory=list)
     comments: list = field(default_factory=list)
+    updated: str = WHEN
 
 
 @dataclass

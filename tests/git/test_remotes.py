@@ -59,9 +59,9 @@ def test_push_holds_to_its_leases(remote):
     with open_repository("org/fork") as repo:
         [tip] = fetch(repo, remote.url, ["develop"])
         new = repo.commit_tree(f"{tip}^{{tree}}", [tip], "New")
-        with pytest.raises(PushRefusedError) as refusal:
+        with pytest.raises(PushRefusedError, match="stale info"):
             push(repo, remote.url, [Update("refs/heads/new", new, None), Update("refs/heads/develop", new, None)])
-        assert refusal.value.stale and remote.rev("new") is None
+        assert remote.rev("new") is None
         for _ in range(2):
             push(repo, remote.url, [Update("refs/heads/new", new, None), Update("refs/heads/develop", new, tip)])
         assert remote_refs(repo, remote.url, "refs/heads/*e*e*", "refs/heads/new") == {

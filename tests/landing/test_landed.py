@@ -132,6 +132,17 @@ def test_recognises_issues_and_tags_of_the_old_workflows(github, ifubot, land):
     assert (unassigned.assignees, len(told.comments), sorted(board.items)) == (["a"], 1, [3, 4, 6])
 
 
+def test_issues_from_long_before_the_commits_are_not_read(github, ifubot, land):
+    clean_merge(github)
+    land()
+    github.state.page_size = 2
+    for _ in range(9):
+        github.state.add_issue("Old", updated="2025-06-01T00:00:00Z")
+    github.state.add_issue("Early", f"**Commit:** {github.fork.rev('develop^')}", updated="2025-12-31T00:00:00Z")
+    assert [issue["state"] for issue in ifubot(*LANDED, 1).json["issues"]] == ["exists"]
+    assert github.steps.count("GET /issues") == 1
+
+
 def test_a_tag_elsewhere_is_reported_and_not_moved(github, ifubot, land):
     clean_merge(github)
     land()

@@ -56,6 +56,12 @@ def test_an_install_from_github_pins_its_own_commit(tmp_path, monkeypatch):
     assert install.action_reference(None) == ACTION
 
 
+def test_a_shallow_clone_is_enough(ifubot, git, fork, tmp_path):
+    git("clone", "-q", "--depth=1", f"file://{fork.path}", tmp_path / "shallow")
+    assert ifubot("init", "--repo", tmp_path / "shallow").status == 0
+    assert load_policy(str(tmp_path / "shallow" / POLICY_PATH)).settings.fork.branch == "develop"
+
+
 def test_nothing_is_overwritten(ifubot, git):
     ifubot("init")
     Path(POLICY_PATH).write_text("# mine\n")
