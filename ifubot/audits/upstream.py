@@ -51,20 +51,19 @@ def _pins(merged: Merged, moved: Mapping[str, Change]) -> Table:
     disputed = [Change(c.path, c.fork, c.upstream, c.path) for c in merged.merge.conflicts if c.path in unsettled]
     changes = {change.path: change for change in (*merged.merge.withheld, *moved.values(), *disputed)}
     pins = list(_only_pins((changes[path] for path in sorted(changes)), merged.plan.policy))
-    entries = [entry for change in pins for entry in (change.old, change.new)]
-    blobs = merged.plan.sides.repo.blobs(entry.oid for entry in entries if entry and entry.is_file)
+    contents = merged.plan.sides.repo.contents(entry for change in pins for entry in (change.old, change.new))
     rows = []
     for change in pins:
         state = "unsettled" if change.path in unsettled else "moved" if change.path in moved else "withheld"
-        old, new = _pinned(change.old, blobs), _pinned(change.new, blobs)
+        old, new = _pinned(change.old, contents), _pinned(change.new, contents)
         rows.append((change.path, state, _only_in(old, new), _only_in(new, old)))
     return Table("pins", "Pins and submodules that moved", ("path", "state", "from", "to"), rows)
 
 
-def _pinned(entry: Entry | None, blobs: Mapping[str, bytes]) -> list[str]:
-    if entry and entry.oid in blobs:
-        return [line.strip() for line in blobs[entry.oid].decode("utf-8-sig", "replace").splitlines() if line.strip()]
-    return [entry.oid] if entry else []
+def _pinned(entry: Entry | None, contents: Mapping[Entry | None, bytes]) -> list[str]:
+    if entry and entry not in contents:
+        return [entry.oid]
+    return [line.strip() for line in contents[entry].decode("utf-8-sig", "replace").splitlines() if line.strip()]
 
 
 def _only_in(these: list[str], those: list[str]) -> str:

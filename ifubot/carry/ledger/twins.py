@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ifubot.carry.ledger.footprints import LAYOUT, Footprints, shared, total
 from ifubot.formats.landings import Landings, Tie
-from ifubot.model import Change, Commit
+from ifubot.model import Change, Commit, Entry
 from ifubot.text.tallies import stripped_lines
 
 _CANDIDATES = 4  # upstream commits on the same files whose patches are compared, nearest in time first
@@ -58,7 +58,7 @@ class Twins(Struct):
         """Where upstream's files now have a commit's new lines, bisect to the commit that brought them."""
         novel = {commit.id: self.prints.novel(commit) for commit in commits}
         paths = {path for files in novel.values() for path in files if versions.get(path)}
-        present = self._read({path: versions[path][-1][1] for path in paths})
+        present = self._read({path: versions[path][-1][1].new for path in paths})
         searches, evidence = {}, {}
         for commit, files in novel.items():
             there = {path: texts & present[path] for path, texts in sorted(files.items()) if path in present}
@@ -76,10 +76,9 @@ class Twins(Struct):
             if search.has >= 0
         }
 
-    def _read(self, changes: Mapping[str, Change]) -> dict[str, set[bytes]]:
-        oids = {key: change.new.oid if change.new and change.new.is_file else "" for key, change in changes.items()}
-        blobs = self.prints.repo.blobs(filter(None, oids.values()))
-        return {key: set(stripped_lines(blobs.get(oid, b""))) for key, oid in oids.items()}
+    def _read(self, entries: Mapping[str, Entry | None]) -> dict[str, set[bytes]]:
+        contents = self.prints.repo.contents(entries.values())
+        return {key: set(stripped_lines(contents.get(entry, b""))) for key, entry in entries.items()}
 
 
 class _Search:
@@ -90,9 +89,9 @@ class _Search:
         self.lacks, self.has = -2, len(versions) - 1
 
     @property
-    def probe(self) -> Change:
-        middle, first = (self.lacks + self.has) // 2, self.versions[0][1]
-        return self.versions[middle][1] if middle >= 0 else Change(first.path, None, first.old, first.path)
+    def probe(self) -> Entry | None:
+        middle = (self.lacks + self.has) // 2
+        return self.versions[middle][1].new if middle >= 0 else self.versions[0][1].old
 
     def narrow(self, texts: set[bytes]) -> None:
         middle = (self.lacks + self.has) // 2
