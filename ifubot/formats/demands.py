@@ -54,7 +54,10 @@ def applies(line: Line, environment: Environment) -> bool:
 
 def demand(lines: Iterable[Line], environment: Environment) -> Demand | None:
     """None where none of one package's lines applies."""
-    active = [line for line in lines if applies(line, environment)]
+    return _together([line for line in lines if applies(line, environment)])
+
+
+def _together(active: Sequence[Line]) -> Demand | None:
     requirements = [line.requirement for line in active if line.requirement]
     versions = SpecifierSet(",".join(str(requirement.specifier) for requirement in requirements))
     extras = frozenset(extra.lower() for requirement in requirements for extra in requirement.extras)
@@ -64,12 +67,23 @@ def demand(lines: Iterable[Line], environment: Environment) -> Demand | None:
 
 def environments(lines: Sequence[Line]) -> list[Environment] | None:
     """One of each kind that the lines' markers tell apart. None if they are too many, or a marker has no meaning."""
+    kinds = _kinds(lines)
+    return None if kinds is None else list(kinds.values())
+
+
+def _kinds(lines: Sequence[Line]) -> dict[tuple[bool, ...], Environment] | None:
+    """Those environments, each by which of the lines apply in it."""
     if sum(1 + len(line.requirement.specifier) for line in lines if line.requirement) > MAX_CLAUSES:
         return None
+    return _told_apart(*map(marker, lines))
+
+
+@lru_cache(maxsize=256)  # a file's packages share a few markers
+def _told_apart(*markers: Marker | None) -> dict[tuple[bool, ...], Environment] | None:
+    texts = [str(test or "") for test in markers]
     named: dict[str, set[str]] = defaultdict(set)
-    for line in lines:
-        for name, value, flipped_value, flipped_name in _COMPARISON.findall(str(marker(line) or "")):
-            named[name or flipped_name].update((value + flipped_value).replace(",", " ").split())
+    for name, value, flipped_value, flipped_name in itertools.chain(*map(_COMPARISON.findall, texts)):
+        named[name or flipped_name].update((value + flipped_value).replace(",", " ").split())
     pythons = named.pop("python_version", set()) | named.pop("python_full_version", set())
     axes = [_pythons(pythons), _platforms({key: named.pop(key, set()) for key in _PLATFORM_KEYS})]
     axes += [[{name: value} for value in _around(values)] for name, values in sorted(named.items())]
@@ -79,13 +93,13 @@ def environments(lines: Sequence[Line]) -> list[Environment] | None:
     for choice in itertools.product(*axes):
         environment = {name: value for axis in choice for name, value in axis.items()}
         try:
-            active = tuple(applies(line, environment) for line in lines)
+            active = tuple(test is None or test.evaluate(environment) for test in markers)
         except (ValueError, KeyError):
             return None
-        admitted = any(on and "python_" in str(marker(line)) for line, on in zip(lines, active, strict=True))
+        admitted = any("python_" in text for text in itertools.compress(texts, active))
         if admitted or Version(environment["python_version"]).release >= _OLDEST_PYTHON:
             kinds.setdefault(active, environment)
-    return list(kinds.values())
+    return kinds
 
 
 def _pythons(named: set[str]) -> list[Environment]:
@@ -167,9 +181,9 @@ def clashes(text: bytes) -> list[Clash]:
         if len(lines) == 1 and b"," not in lines[0].code:
             continue
         own = []
-        for environment in environments(lines) or ():
-            active = [line for line in lines if applies(line, environment)]
-            if (asked := demand(active, environment)) and not satisfiable(asked.versions):
+        for kind in _kinds(lines) or ():
+            active = list(itertools.compress(lines, kind))
+            if (asked := _together(active)) and not satisfiable(asked.versions):
                 own.append(Clash(name, active[-1].number, "contradicting"))
             elif len(active) > 1:
                 own.append(Clash(name, active[-1].number, "doubled"))

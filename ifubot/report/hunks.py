@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ifubot.model import NAMED, Conflict, Hunk, Proposal
+from ifubot.model import NAMED, SIDES, Conflict, Hunk, Proposal
 from ifubot.text import markers
 from ifubot.text.diff import lines
 
@@ -28,12 +28,13 @@ def placed(conflict: Conflict) -> Iterator[Placed]:
 
 
 def gist(hunk: Hunk, text: bytes) -> str:
+    if not text:
+        return "no lines" + next((f", as in {NAMED[side]}" for side in reversed(SIDES) if not hunk.side(side)), "")
     known = {
         hunk.upstream + hunk.fork: "upstream's lines, then the fork's",
         hunk.fork + hunk.upstream: "the fork's lines, then upstream's",
         hunk.fork: "the fork's lines",
         hunk.upstream: "upstream's lines",
-        b"": "no lines",
     }
     if text in known:
         return known[text]

@@ -16,6 +16,7 @@ def test_a_hunks_line_is_that_of_its_marker():
     ("fork", "text", "said"),
     [
         (b"f\n", b"", "no lines"),
+        (b"", b"", "no lines, as in the fork"),
         (b"", b"u\n", "upstream's lines"),
         (b"f\n", b"f\n", "the fork's lines"),
         (b"f\n", b"u\nf\n", "upstream's lines, then the fork's"),

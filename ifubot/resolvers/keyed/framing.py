@@ -21,6 +21,8 @@ def merge_plainly(case: Case, resolver: str, merge: Merge) -> Parts | None:
     files = (case.base, case.fork, case.upstream)
     if any(file.count(b"\r") > file.count(b"\r\n") for file in files):
         return None  # a lone CR ends a line for pip and Python, and not for git
+    if any(b"\0" in file for file in files):
+        return None  # the resolvers mark places with it
     crlf = [file.count(b"\r\n") * 2 > file.count(b"\n") for file in files]
     if any(mostly and file.count(b"\r\n") < file.count(b"\n") for file, mostly in zip(files, crlf, strict=True)):
         crlf = [False] * 3  # mixed endings stay as they are

@@ -15,7 +15,7 @@ from ifubot.text.three_way import clusters, version
 
 Item = tuple[str | None, bytes]  # a key, or None for a line that has none, and the text
 Settle = Callable[[str, Hunk], Parts]  # asked about each key that the sides changed differently
-_KEY = b"\0"  # starts a key's place in an outline; git finds no text conflict in a file that holds it
+_KEY = b"\0"  # starts a key's place in an outline
 
 
 class _Place(Struct, frozen=True):
@@ -58,8 +58,6 @@ def _outline(items: Sequence[Item]) -> tuple[list[bytes], dict[bytes, bytes]]:
     texts: dict[bytes, bytes] = defaultdict(bytes)
     seen: Counter[str] = Counter()
     for key, text in items:
-        if _KEY in text:
-            raise UnreadableError
         if key is not None:
             seen[key] += 1
             texts[token := b"\0%s\0%d" % (key.encode(errors="surrogateescape"), seen[key])] = text

@@ -181,6 +181,12 @@ def test_a_file_that_the_fork_reshaped_or_broke_is_declined(fork):
     assert parts_of(file("v1", M="a:A"), fork, file("v1", M="a:A y:Y")) is None
 
 
+def test_a_file_with_a_nul_is_declined():
+    texts = file("v1", M="a:A"), file("v1", M="a:X"), file("v1", M="a:Y")
+
+    assert parts_of(*(text + b"# \0N\n" for text in texts)) is None
+
+
 TABLES = st.dictionaries(st.sampled_from("abcdef"), st.sampled_from("XYZ"), min_size=1)
 
 
