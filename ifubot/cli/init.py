@@ -39,9 +39,10 @@ def command(
     outcomes = install.write_new(root, install.starting_files(policy, reference))
     show_tables([Table("files", "Files", ("path", "status"), list(outcomes.items()))], as_json, action=reference)
     if not as_json:
+        pin = f"In {install.WORKFLOWS}, replace {install.PLACEHOLDER} with {reference or 'a commit of ifubot'}."
         steps = [
             f"Check the repositories and branches in {POLICY_PATH}.",
-            *([] if reference else [f"In {install.WORKFLOWS}, replace {install.PLACEHOLDER} with a commit of ifubot."]),
+            *([pin] if install.has_placeholder(root) else []),
             "Commit and push the files. Give the workflows a GitHub App or a PAT, as their comments say.",
             f"On GitHub, make {GATE} a required check and allow merge commits.",
             "Run `ifubot doctor`.",

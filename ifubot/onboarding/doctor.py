@@ -1,6 +1,5 @@
 """Examine a fork's set-up. Changes nothing, here or on a remote."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -15,13 +14,11 @@ from ifubot.carry.patches.series import load_series, out_of_range
 from ifubot.git import Repository
 from ifubot.git.locations import github_name, identity, public_url
 from ifubot.git.remotes import default_branch, remote_refs
-from ifubot.onboarding import coverage, hosting
-from ifubot.onboarding.install import PLACEHOLDER, WORKFLOWS
+from ifubot.onboarding import coverage, hosting, workflows
+from ifubot.onboarding.install import WORKFLOWS, without_remote
 from ifubot.onboarding.verdict import Verdict, expect, guarded
 from ifubot.policy import POLICY_PATH, Policy, load_policy
 from ifubot.selection.revisions import Finder
-
-_ACTION = re.compile(r"^[^#\n]*\buses:\s*[\"']?([\w.-]+/[\w.-]*ifubot[\w./-]*@([^\s\"']+))", re.MULTILINE)
 
 
 class _Fork(Struct, frozen=True, dict=True):
@@ -50,8 +47,11 @@ def examine(repo: Repository, branch: str | None, choice: str | None) -> Iterato
     # A policy that is being written is examined as it is on disk.
     draft = root / POLICY_PATH if root and not (choice or branch) and (root / POLICY_PATH).is_file() else None
     policy = load_policy(str(draft) if draft else choice, repo, repo.resolve(branch or "HEAD"))
-    target = branch or policy.settings.fork.branch or repo.home.text("branch", "--show-current") or None
-    names = (f"refs/heads/{target}", f"refs/remotes/origin/{target}", branch or "HEAD")
+    if branch:
+        target: str | None = without_remote(repo, branch)
+    else:
+        target = policy.settings.fork.branch or repo.home.text("branch", "--show-current") or None
+    names = (f"refs/heads/{branch or target}", f"refs/remotes/origin/{branch or target}", branch or "HEAD")
     fork = _Fork(repo, policy, target, next(filter(None, map(repo.find, names))))
     committed = repo.files(fork.commit, [POLICY_PATH]).get(POLICY_PATH)
     if choice:
@@ -61,7 +61,9 @@ def examine(repo: Repository, branch: str | None, choice: str | None) -> Iterato
         yield Verdict("policy", "fix", f"{POLICY_PATH} is valid, but not as it is on {target or 'HEAD'}. {remedy}")
     else:
         fork = replace(fork, policy=load_policy(None, repo, fork.commit))  # so its patches must be committed too
-        missing = f"{target or 'HEAD'} has no {POLICY_PATH}, so `default` applies. Run `ifubot init`, and commit."
+        missing = (
+            f"{branch or target or 'HEAD'} has no {POLICY_PATH}, so `default` applies. Run `ifubot init`, and commit."
+        )
         yield expect("policy", committed is not None, f"{POLICY_PATH} is valid.", missing)
     yield from coverage.examine(policy, fork.paths)
     yield from guarded("patches", _patches(fork))
@@ -100,30 +102,7 @@ def _workflows(fork: _Fork, root: Path | None) -> Iterator[Verdict]:
     else:
         found = fork.repo.files(fork.commit, [path for path in fork.paths if path.startswith(f"{WORKFLOWS}/")])
         files = {path.removeprefix(f"{WORKFLOWS}/"): content for path, content in found.items()}
-    texts = {name: content.decode(errors="replace") for name, content in sorted(files.items())}
-    own = [name for name, text in texts.items() if "ifubot" in text]
-    loose = {
-        name: use[1]
-        for name in own
-        for use in _ACTION.finditer(texts[name])
-        if not re.fullmatch(r"[0-9a-f]{40}", use[2])
-    }
-    for name, reference in loose.items():
-        cause = "the placeholder" if reference == PLACEHOLDER else "the unpinned"
-        yield Verdict(
-            "workflows", "fix", f"{name} uses {cause} {reference}. Write OWNER/NAME@SHA, with a full commit id."
-        )
-    if not own:
-        yield Verdict("workflows", "note", "No workflow runs ifubot. `ifubot init` writes them.")
-    elif not loose:
-        yield Verdict("workflows", "ok", f"{', '.join(own)} run ifubot.")
-    for name, text in texts.items():
-        if own and name not in own and "_IFU_" in text:
-            yield Verdict("workflows", "note", f"{name} handles IFU branches too. Delete it if ifubot replaces it.")
-    if not fork.policy.kept(f"{WORKFLOWS}/any.yml"):
-        yield Verdict(
-            "workflows", "note", "Upstream's workflows will run with the fork's secrets. Set `keep_workflows: true`."
-        )
+    yield from workflows.examine(files, fork.policy)
 
 
 def _reach(fork: _Fork, side: str, url: str, branch: str | None) -> Verdict:
@@ -148,6 +127,12 @@ def _upstream(fork: _Fork) -> Iterator[Verdict]:
 def _own_remote(fork: _Fork) -> Iterator[Verdict]:
     if url := fork.url("fork", "origin"):
         yield _reach(fork, "fork", url, fork.branch)
+        ref = f"refs/heads/{fork.branch}"
+        if (pushed := remote_refs(fork.repo, url, ref).get(ref)) and fork.repo.is_ancestor(pushed, fork.commit):
+            paths = (change.path for change in fork.repo.changes(pushed, fork.commit))
+            if any(path == POLICY_PATH or path.startswith(f"{WORKFLOWS}/") for path in paths):
+                remedy = "--publish and the workflows read only what is pushed."
+                yield Verdict("remotes", "note", f"{fork.branch} has unpushed changes to the set-up. {remedy}")
 
 
 def _hosting(fork: _Fork) -> Iterator[Verdict]:

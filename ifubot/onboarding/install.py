@@ -60,7 +60,8 @@ def action_reference(given: str | None) -> str | None:
 def starting_policy(repo: Repository, branch: str | None, upstream: str | None, upstream_branch: str | None) -> str:
     """What is not given comes from the clone's branch and remotes. Asks no remote."""
     remotes = {name: remote.url for name, remote in configured_remotes(repo).items()}
-    branch = branch or repo.home.text("branch", "--show-current")
+    branch = without_remote(repo, branch) if branch else repo.home.text("branch", "--show-current")
+    upstream_branch = upstream_branch and without_remote(repo, upstream_branch)
     if not branch:
         raise InputError("No branch is checked out. Give the fork's branch with --fork.")
     for name in filter(None, (branch, upstream_branch)):
@@ -77,6 +78,12 @@ def starting_policy(repo: Repository, branch: str | None, upstream: str | None, 
         upstream=_source(source, upstream_branch or usual),
         fork=_source(github_name(remotes.get("origin")), branch),
     )
+
+
+def without_remote(repo: Repository, branch: str) -> str:
+    """`origin/develop` means the branch `develop`, unless the clone has a branch of that very name."""
+    remote, _, rest = branch.partition("/")
+    return rest if rest and remote in configured_remotes(repo) and not repo.find(f"refs/heads/{branch}") else branch
 
 
 def _has_aten(repo: Repository) -> bool:
@@ -96,6 +103,11 @@ def starting_files(policy: str, action: str | None) -> dict[str, bytes]:
         text = path.read_bytes().replace(PLACEHOLDER.encode(), (action or PLACEHOLDER).encode())
         files[f"{WORKFLOWS}/{path.name}"] = text
     return files
+
+
+def has_placeholder(root: Path) -> bool:
+    """Workflows from an earlier run keep theirs, whatever this run was given."""
+    return any(PLACEHOLDER.encode() in path.read_bytes() for path in (root / WORKFLOWS).glob("*.yml") if path.is_file())
 
 
 def write_new(root: Path, files: dict[str, bytes]) -> dict[str, str]:

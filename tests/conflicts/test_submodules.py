@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.git_server import GitServer
+from tests.fake_github.git_server import GitServer
 from tests.history import Fork, Special
 
 

@@ -7,10 +7,10 @@ from contextlib import suppress
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from tests.fake_github import contract, graph
+from tests.fake_github.git_server import GitServer, Reply
 from tests.fake_github.rest import MISSING, ROUTES
 from tests.fake_github.snapshot import Snapshot
 from tests.fake_github.state import FORK, UPSTREAM, State
-from tests.git_server import GitServer, Reply
 from tests.history import Fork
 
 TOKEN = "ghs_0nlyTheFakeKn0wsThisT0ken"

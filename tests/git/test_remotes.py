@@ -2,7 +2,7 @@ import pytest
 
 from ifubot.errors import ExternalError, InputError
 from ifubot.git.remotes import PushRefusedError, Update, commits_only, fetch, open_repository, push, remote_refs
-from tests.git_server import GitServer
+from tests.fake_github.git_server import GitServer
 from tests.history import Fork
 
 TOKEN = "ghs_not_a_real_token"

@@ -1,3 +1,4 @@
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -26,6 +27,16 @@ def doctor(ifubot, github, clone):
 
 def test_a_sound_set_up(doctor):
     assert doctor(CARRIED + "rules: [{id: own, paths: ['*.py']}]", {".ifubot/p.diff": PATCH.format("a")}) == []
+
+
+def test_a_set_up_that_is_committed_but_not_pushed(doctor, ifubot):
+    doctor()
+    assert "unpushed" not in ifubot("doctor").out
+    Path(POLICY_PATH).write_text(Path(POLICY_PATH).read_text() + "keep: [{paths: [a.py]}]\n")
+    subprocess.run(["git", "-c", "user.name=Developer", "-c", "user.email=d@example.com", "commit", "-qam", "Keep"])
+    assert "develop has unpushed changes to the set-up" in ifubot("doctor").out
+    pushed = ifubot("doctor", "--fork", "origin/develop")
+    assert (pushed.status, "unpushed" in pushed.out) == (0, False)
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ def test_after_init_a_merge_needs_no_flag_and_keeps_workflows(ifubot, git, fork)
 
 
 def test_every_workflow_is_written_with_the_action_pinned(ifubot, git):
-    ifubot("init", "--action", ACTION)
+    assert "replace" not in ifubot("init", "--action", ACTION).out
     shipped = {path.name: path.read_text() for path in (BUNDLED / "workflows").glob("*.yml")}
     written = {path.name: path.read_text() for path in Path(".github/workflows").iterdir() if path.name != "ci.yml"}
     assert written == {name: text.replace("OWNER/ifubot@SHA", ACTION) for name, text in shipped.items()}
@@ -54,6 +54,18 @@ def test_an_install_from_github_pins_its_own_commit(tmp_path, monkeypatch):
     (record / "direct_url.json").write_text(json.dumps(origin))
     monkeypatch.syspath_prepend(tmp_path)
     assert install.action_reference(None) == ACTION
+
+
+def test_a_placeholder_from_an_earlier_run_is_pointed_out(ifubot, git):
+    ifubot("init")
+    assert f"replace OWNER/ifubot@SHA with {ACTION}" in ifubot("init", "--action", ACTION).out
+
+
+def test_branches_may_be_named_with_their_remote(ifubot, git, fork):
+    git("remote", "add", "upstream", fork.path)
+    ifubot("init", "--fork", "origin/develop", "--upstream", "upstream/main")
+    settings = load_policy(POLICY_PATH).settings
+    assert (settings.fork.branch, settings.upstream.branch) == ("develop", "main")
 
 
 def test_a_shallow_clone_is_enough(ifubot, git, fork, tmp_path):

@@ -9,7 +9,7 @@ import pytest
 
 from ifubot.git.cache import cache_root
 from ifubot.git.remotes import Update, open_repository, push
-from tests.git_server import GitServer
+from tests.fake_github.git_server import GitServer
 from tests.history import Fork
 
 TOKEN = "ghs_not_a_real_token"
