@@ -4,8 +4,11 @@ import re
 
 from ifubot.text.safety import ZERO_WIDTH_SPACE, escape, printable
 
-_LIVE_IN_PROSE = re.compile(r"[@#]|:(?=//|\w+:)|\bgh(?=-\d)|\bwww(?=\.)|\bgithub(?=\.com)", re.IGNORECASE)
-_MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=#]")
+# The opening lookahead only spares trying each choice at each letter.
+_LIVE_IN_PROSE = re.compile(
+    r"(?=[@#:gw])(?:[@#]|:(?=//|\w+:)|\b(?:gh(?=-\d)|www(?=\.)|github(?=\.com)))", re.IGNORECASE
+)
+_MARKUP = re.compile(r"[\\`*\[\]|~$]|_(?<![^\W_]_)|_(?![^\W_])|^[-+=#]")
 _LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
 _QUOTED_CODE = re.compile(r"(?<!`)`([\w./:=+-][\w./:=+ -]*)`(?!`)")
 
