@@ -61,9 +61,8 @@ def examine(repo: Repository, branch: str | None, choice: str | None) -> Iterato
         yield Verdict("policy", "fix", f"{POLICY_PATH} is valid, but not as it is on {target or 'HEAD'}. {remedy}")
     else:
         fork = replace(fork, policy=load_policy(None, repo, fork.commit))  # so its patches must be committed too
-        missing = (
-            f"{branch or target or 'HEAD'} has no {POLICY_PATH}, so `default` applies. Run `ifubot init`, and commit."
-        )
+        examined = branch or target or "HEAD"
+        missing = f"{examined} has no {POLICY_PATH}, so `default` applies. Run `ifubot init`, and commit."
         yield expect("policy", committed is not None, f"{POLICY_PATH} is valid.", missing)
     yield from coverage.examine(policy, fork.paths)
     yield from guarded("patches", _patches(fork))
