@@ -1,6 +1,6 @@
 """Redo the changes between two commits on top of a third."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from ifubot.branch.masking import Masks
@@ -20,16 +20,14 @@ def carry(repo: Repository, before: str, after: str, onto: str, marked: Collecti
     """`marked` are the paths that may hold markers. A resolution applies only where its hunk is still the same."""
     masks = Masks()
 
-    def rewritten(tree: str, paths: Collection[str], hide: bool) -> str:
-        entries = {path: entry for path, entry in repo.entries(tree, paths).items() if entry.is_file}
-        blobs = repo.blobs(entry.oid for entry in entries.values())
-        texts = {oid: masks.hide(blob) if hide else masks.reveal(blob) for oid, blob in blobs.items()}
-        changed = {p: File(texts[e.oid], e.mode) for p, e in entries.items() if texts.get(e.oid) != blobs.get(e.oid)}
-        return repo.edit_tree(tree, changed)
+    def rewritten(tree: str, paths: Collection[str], rewrite: Callable[[bytes], bytes]) -> str:
+        entries, files = repo.entries(tree, paths), repo.files(tree, paths)
+        texts = {path: rewrite(text) for path, text in files.items()}
+        return repo.edit_tree(tree, {p: File(text, entries[p].mode) for p, text in texts.items() if text != files[p]})
 
     moved = [change.path for change in repo.changes(before, after, renames=True) if change.old_path in marked]
     paths = {*marked, *moved}
-    old, new, target = (rewritten(repo.commit(commit).tree, paths, True) for commit in (before, after, onto))
+    old, new, target = (rewritten(repo.commit(commit).tree, paths, masks.hide) for commit in (before, after, onto))
     root = repo.commit_tree(old, [], "before")
     first, second = repo.commit_tree(target, [root], "onto"), repo.commit_tree(new, [root], "after")
     raw = merge_tree(repo, first, second)
@@ -39,4 +37,4 @@ def carry(repo: Repository, before: str, after: str, onto: str, marked: Collecti
         edits |= hunk_edits(clash, lambda hunk: hunk.fork) or clash.outcomes["fork"]
     tree = repo.edit_tree(raw.tree, edits)
     written = {change.path for change in repo.changes(onto, tree)}
-    return Carried(rewritten(tree, written, False), sorted({own_path(clash.path) for clash in clashes}))
+    return Carried(rewritten(tree, written, masks.reveal), sorted({own_path(clash.path) for clash in clashes}))

@@ -12,6 +12,7 @@ from ifubot.git.locations import public_url
 from ifubot.git.settings import configured_remotes, is_cache
 
 _MAX_LISTED = 5
+_Tips = dict[str, dict[str, str]]  # by branch, then by remote; "" is the clone itself
 
 
 class Chosen(Struct, frozen=True):
@@ -32,23 +33,41 @@ def choose(repo: Repository, revision: str | None, base: str | None = None) -> C
     urls = {name: remote.url for name, remote in configured_remotes(repo).items()}
     if is_cache(repo):
         return _from_remote(repo, urls["origin"], revision, base)
-    known: dict[str, dict[str, str]] = {}  # by branch, then by remote; "" is the clone itself
-    for ref, commit in repo.refs("refs/heads", "refs/remotes").items():
-        remote, name = ("", ref[len("refs/heads/") :]) if ref.startswith("refs/heads/") else _split(ref, urls)
-        known.setdefault(name, {})[remote] = commit
+    known = _branches(repo, urls)
     revision = (revision or _default(repo, known)).removeprefix("refs/heads/")
-    remote, name = ("", revision) if revision in known else _split(revision, urls)
-    if name not in known and (named := repo.find(revision)):  # an IFU branch's head stands for that branch
-        at_commit = ((r, n) for n, tips in known.items() for r, tip in tips.items() if tip == named and target_of(n))
-        remote, name = next(at_commit, (remote, name))
+    remote, name = _meant(repo, revision, known, urls)
     tips = known.get(name, {}) if name != "HEAD" else {}
     holder = remote or next((remote for remote in ("origin", *tips) if remote and remote in tips), "origin")
     tip = tips.get(remote) or tips.get(holder) or repo.resolve(revision)
     given = base and (repo.find(base) or next(iter(known.get(base, {}).values()), None) or repo.resolve(base))
-    targets = list(known.get(target_of(name), {}).values())
-    newest = repo.git.text("merge-base", "--independent", *targets).split() if targets[1:] else targets
-    branch = read_branch(repo, tip, given or next(iter(newest), None), name if tips or target_of(name) else "")
+    target = given or _newest(repo, list(known.get(target_of(name), {}).values()))
+    branch = read_branch(repo, tip, target, name if tips or target_of(name) else "")
     return Chosen(branch, tip, given, name if tips else None, tips.get(""), urls.get(holder))
+
+
+def _branches(repo: Repository, remote_names: Collection[str]) -> _Tips:
+    known: _Tips = {}
+    for ref, commit in repo.refs("refs/heads", "refs/remotes").items():
+        is_local = ref.startswith("refs/heads/")
+        remote, name = ("", ref.removeprefix("refs/heads/")) if is_local else _split(ref, remote_names)
+        known.setdefault(name, {})[remote] = commit
+    return known
+
+
+def _meant(repo: Repository, revision: str, known: _Tips, remote_names: Collection[str]) -> tuple[str, str]:
+    """The remote and the branch. An IFU branch's head stands for that branch."""
+    remote, name = ("", revision) if revision in known else _split(revision, remote_names)
+    if name not in known and (commit := repo.find(revision)):
+        for ifu in filter(target_of, known):
+            for holder, tip in known[ifu].items():
+                if tip == commit:
+                    return holder, ifu
+    return remote, name
+
+
+def _newest(repo: Repository, tips: list[str]) -> str | None:
+    independent = repo.git.text("merge-base", "--independent", *tips).split() if len(tips) > 1 else tips
+    return next(iter(independent), None)
 
 
 def _split(ref: str, remote_names: Collection[str]) -> tuple[str, str]:

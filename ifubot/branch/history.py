@@ -43,13 +43,11 @@ class Branch(Struct, frozen=True):
 
     @property
     def doubt(self) -> str:
+        if not self.sides_guessed:
+            return ""
         return (
-            (
-                f"Nothing shows for certain which parent of {self.merge.id[:12]} is the fork. By their order and their "
-                f"numbers of authors, it is {self.fork[:12]} and upstream is {self.upstream[:12]}."
-            )
-            if self.sides_guessed
-            else ""
+            f"Nothing shows for certain which parent of {self.merge.id[:12]} is the fork. By their order and their "
+            f"numbers of authors, it is {self.fork[:12]} and upstream is {self.upstream[:12]}."
         )
 
     @property

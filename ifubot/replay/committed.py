@@ -105,12 +105,11 @@ def _first_settled(
 def _versions(repo: Repository, commit: str, conflicts: Sequence[Conflict]) -> dict[str, Version]:
     groups = {c.path: paths_of(c) for c in conflicts}
     entries = repo.entries(commit, {path for group in groups.values() for path in group})
-    files = (entry for c in conflicts for entry in (entries.get(c.path), c.fork, c.upstream))
-    blobs = repo.blobs(entry.oid for entry in files if entry and entry.is_file)
+    contents = repo.contents(entry for c in conflicts for entry in (entries.get(c.path), c.fork, c.upstream))
 
     def version(conflict: Conflict) -> Version:
         held = (entries.get(conflict.path), conflict.fork, conflict.upstream)
-        text, *sides = (blobs.get(entry.oid) if entry else None for entry in held)
+        text, *sides = (contents.get(entry) if entry else None for entry in held)
         marks = set(MARKER.findall(text or b""))
         marked = bool(marks and marks.difference(*(MARKER.findall(side or b"") for side in sides)))
         return Version(commit, {path: entries.get(path) for path in groups[conflict.path]}, text, marked)
