@@ -3,11 +3,11 @@
 import base64
 import os
 import sys
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from ifubot.git.locations import public_url, server_url
+from ifubot.git.locations import login_in, public_url, server_url
 from ifubot.git.process import Git
 from ifubot.text.safety import TOKEN_VARIABLES
 
@@ -35,18 +35,17 @@ def connected(git: Git, url: str, object_filter: str | None = None) -> Git:
     """The token goes to the GitHub server alone. Elsewhere, and without one, the user's own credentials apply."""
     logins = {f"{server_url()}/": ("x-access-token", token)} if (token := github_token()) else {}
     secrets = []
-    if url != public_url(url):
-        parts = urlsplit(url)
-        if parts.password:  # else git would hand it to its HTTP helper as an argument
-            url = public_url(url)
-            logins[url] = (unquote(parts.username or ""), unquote(parts.password))
-        else:
-            secrets.append(f"{parts.username}@")  # the name may be a token
+    user, _, password = login_in(url).partition(":")
+    if password:  # else git would hand it to its HTTP helper as an argument
+        url = public_url(url)
+        logins[url] = (unquote(user), unquote(password))
+    elif user:
+        secrets.append(f"{user}@")  # the name may be a token
     settings = [*_SETTINGS, (f"remote.{REMOTE}.url", url)]
     if object_filter:  # given both, git has nothing to record in the repository's config
         settings += [(f"remote.{REMOTE}.promisor", "true"), (f"remote.{REMOTE}.partialCloneFilter", object_filter)]
     for scope, (user, password) in logins.items():
-        encoded = base64.b64encode(f"{user}:{password}".encode()).decode()
+        encoded = base64.b64encode(os.fsencode(f"{user}:{password}")).decode()
         secrets += [encoded, password]
         # The empty value drops a header that a checkout has left in the config: GitHub refuses two.
         settings += [(f"http.{scope}.extraHeader", value) for value in ("", f"Authorization: Basic {encoded}")]

@@ -11,6 +11,7 @@ _NAME = re.compile(r"[A-Za-z0-9][\w-]*/(?!\.\.?$)[\w.-]+", re.ASCII)
 _URL = re.compile(
     r"(?:https?|ssh|git)://(?:[^/\s]*@)?(?P<host>\w[\w.-]*|\[[\da-f:]+\])(?::\d*)?/(?P<path>.*)", re.IGNORECASE
 )
+_LOGIN = re.compile(r"^(https?://)([^/]*)@", re.IGNORECASE)
 _SCP = re.compile(r"(?:\w[^@/:\s]*@)?(?P<host>\w[\w.-]*):(?!:|//)(?P<path>[^-].*)")
 
 
@@ -30,14 +31,19 @@ def remote_url(location: str) -> str:
         return str(path.resolve())
     if _SCP.fullmatch(name):
         return name
-    raise InputError(
-        f"'{public_url(location)}' names no repository. Give a directory, an https or ssh URL, or OWNER/NAME."
-    )
+    shown = re.sub(r"://.*@", "://", location, flags=re.DOTALL)  # a password with a slash or a space ends up here
+    raise InputError(f"'{shown}' names no repository. Give a directory, an https or ssh URL, or OWNER/NAME.")
 
 
 def public_url(url: str) -> str:
     """Without the credentials that it may hold: fit for a message or a file."""
-    return re.sub(r"^(https?://)[^/]*@", r"\1", url, flags=re.IGNORECASE)
+    return _LOGIN.sub(r"\1", url)
+
+
+def login_in(url: str) -> str:
+    """The USER or USER:PASSWORD of a web address. `urlsplit` refuses some passwords, and quotes them as it does."""
+    found = _LOGIN.match(url)
+    return found[2] if found else ""
 
 
 def github_name(url: str | None) -> str | None:

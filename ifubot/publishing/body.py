@@ -8,10 +8,10 @@ from typing import NamedTuple
 from ifubot.github.values import MAX_BODY
 
 _RESERVE = 1_500  # for the markers, the reviewers asked and the lines that landing adds
-_START = re.compile(r"<!-- ifubot:report v\d+ (\w+)\b[^>]*-->")
+_START = re.compile(r"<!-- ifubot:report v\d+ (\w+)\b[^<>]*-->")
 _END = "<!-- ifubot:end -->"
-_ASKED = re.compile(r"<!-- ifubot:asked ([^>]*) -->")
-_STRUCK = re.compile(r"~~.*?~~|~[^~]+~|<(del|s|strike)>.*?</\1>", re.IGNORECASE)
+_ASKED = re.compile(r"<!-- ifubot:asked ([^<>]*) -->")
+_STRUCK = re.compile(r"~~.*?~~|~[^~]+~|<(del|s|strike)>(?:(?!<\1>).)*?</\1>", re.IGNORECASE)
 
 
 class _Parts(NamedTuple):

@@ -39,6 +39,12 @@ def test_what_is_no_repository_is_refused(location):
         remote_url(location)
 
 
+@pytest.mark.parametrize("password", ["sec/ret", "sec ret"])
+def test_a_refusal_shows_no_password(password):
+    with pytest.raises(InputError, match=r"'https://github.example/a/b' names no repository"):
+        remote_url(f"https://user:{password}@github.example/a/b")
+
+
 def test_a_directory_wins_over_a_name_only_if_it_is_a_repository(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "org/fork").mkdir(parents=True)

@@ -88,6 +88,15 @@ def test_commits_only_settles_ancestry_without_trees(fork, remote):
     assert fork.rev(f"{new}^{{commit}}") is None
 
 
+@pytest.mark.parametrize("password", ["se[cret", "secret℀", "se:cr@et"])
+def test_a_password_in_the_address_may_hold_odd_characters(server, fork, remote, monkeypatch, password):
+    monkeypatch.delenv("GITHUB_TOKEN")
+    server.token = password
+    with open_repository(fork.path) as repo:
+        url = remote.url.replace("//", f"//x-access-token:{password}@")
+        assert fetch(repo, url, ["develop"]) == [remote.rev("develop")]
+
+
 def test_a_wrong_token_is_one_message(fork, remote, monkeypatch):
     monkeypatch.setenv("GITHUB_TOKEN", "expired")
     with open_repository(fork.path) as repo, pytest.raises(ExternalError, match="GITHUB_TOKEN"):
