@@ -9,7 +9,6 @@ from ifubot.git.credentials import WORKFLOW_REMEDY
 from ifubot.git.locations import github_name, public_url, remote_url, server_url
 from ifubot.github import settings
 from ifubot.github.values import RepositoryFacts
-from ifubot.model import MergeResult
 from ifubot.policy import Policy
 from ifubot.selection import Selection
 
@@ -54,8 +53,8 @@ def check_target(facts: RepositoryFacts, selection: Selection) -> None:
     check_writable(facts)
 
 
-def check_workflows(facts: RepositoryFacts, repo: Repository, result: MergeResult) -> None:
+def check_workflows(facts: RepositoryFacts, repo: Repository, fork: str, head: str) -> None:
     if facts.can_push_workflows is False:
-        for change in repo.changes(result.fork.id, result.head):
+        for change in repo.changes(fork, head):
             if change.path.startswith(".github/workflows/"):
                 raise InputError(f"This IFU changes {change.path}, which the token may not push. {WORKFLOW_REMEDY}")

@@ -1,17 +1,20 @@
 """Make or redo the IFU branch and push it with a lease, so that nobody's commit is overwritten."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from ifubot.branch.history import read_branch
+from ifubot.carry.across import merge_with_patches
 from ifubot.errors import InputError
 from ifubot.git.remotes import PushRefusedError, Update, fetch, push, remote_refs
 from ifubot.git.settings import is_cache
 from ifubot.github.values import RepositoryFacts
 from ifubot.model import MergeResult
-from ifubot.pipeline import integrate
+from ifubot.pipeline import assess
 from ifubot.plan import Plan
 from ifubot.publishing.preflight import check_workflows
+from ifubot.review import Merged
 from ifubot.trailers import read_trailers
 from ifubot.updating import update
 
@@ -25,15 +28,16 @@ def merge_and_push(
     repo, ref = plan.sides.repo, f"refs/heads/{plan.branch}"
     local = None if is_cache(repo) else repo.refs(ref).get(ref)
     remote, attempt = remote_refs(repo, url, ref).get(ref), 1
+
+    def send(head: str) -> None:
+        if head != remote:
+            check_workflows(facts, repo, plan.sides.fork, head)
+            progress(f"Pushing {plan.branch}")
+            push(repo, url, [Update(ref, head, remote)])
+
     while True:
-        previous = _latest_work(plan, url, remote or inherited, local)
-        result = update(plan, previous, progress) if previous else integrate(plan, progress)
-        if result.head == remote:
-            break
-        check_workflows(facts, repo, result)
-        progress(f"Pushing {plan.branch}")
         try:
-            push(repo, url, [Update(ref, result.head, remote)])
+            result = _merge(plan, _latest_work(plan, url, remote or inherited, local), send, progress)
             break
         except PushRefusedError:
             expected, remote = remote, remote_refs(repo, url, ref).get(ref)
@@ -42,6 +46,24 @@ def merge_and_push(
             attempt += 1
     if not is_cache(repo):
         _follow_locally(plan, local, result.head, progress)
+    return result
+
+
+def _merge(
+    plan: Plan, previous: str | None, send: Callable[[str], None], progress: Callable[[str], None]
+) -> MergeResult:
+    if previous:
+        result = update(plan, previous, progress)
+        send(result.head)
+        return result
+    progress("Merging and settling conflicts")
+    with ThreadPoolExecutor() as pool:
+        pool.submit(plan.sides.read_ahead)
+        merged = Merged(plan, *merge_with_patches(plan))
+        progress("Checking the result")
+        sending = pool.submit(send, merged.head)  # a first push takes as long as the checks, and no finding stops it
+        result = assess(merged)
+        sending.result()
     return result
 
 

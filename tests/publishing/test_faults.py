@@ -13,9 +13,11 @@ from pathlib import Path
 import pytest
 
 from ifubot.cli import main
+from ifubot.errors import ExternalError
 from ifubot.git.cache import cache_root
 from ifubot.git.locations import remote_url
 from ifubot.git.remotes import fetch, open_repository
+from ifubot.publishing import pushing
 from tests.fake_github.scenes import (
     BRANCH,
     DATE,
@@ -209,6 +211,18 @@ def test_a_persons_push_at_the_same_moment_is_kept(github, ifubot, scene):
     for ancestor in (*pushed, "develop"):
         github.fork.git("merge-base", "--is-ancestor", ancestor, BRANCH)
     assert (github.fork.read(BRANCH, "late.txt"), len(github.state.pulls)) == (b"late\n", 1)
+
+
+def test_checks_that_break_off_during_the_push_are_made_by_the_next_run(github, ifubot, monkeypatch):
+    def cut_off(merged):
+        raise ExternalError("The network went away.")
+
+    command = opening(github, ifubot)
+    with monkeypatch.context() as patch:
+        patch.setattr(pushing, "assess", cut_off)
+        assert (ifubot(*command).status, github.state.pulls) == (3, [])
+    pushed = github.fork.rev(BRANCH)
+    assert (ifubot(*command).json["head_commit"], github.issue(1).head, github.issue(1).draft) == (pushed, pushed, True)
 
 
 def test_the_token_is_in_no_argument_output_file_or_text_on_github(github, ifubot, monkeypatch):
