@@ -22,13 +22,25 @@ REVIEWS = (
 BLOCKING_REVIEWS = (tree.review, reverted_ifus.review, guards.review, drift.review)  # the others give notes and tables
 
 
-def integrate(plan: Plan, progress: Callable[[str], None] = lambda step: None) -> MergeResult:
+def integrate(
+    plan: Plan, progress: Callable[[str], None] = lambda step: None, send: Callable[[str], None] = lambda head: None
+) -> MergeResult:
+    """`send` is given the head while that is checked: a first push takes as long, and no finding stops it."""
     progress("Merging and settling conflicts")
+    merged = merge(plan)
+    progress("Checking the result")
+    with ThreadPoolExecutor() as pool:
+        sending = pool.submit(send, merged.head)
+        result = assess(merged)
+        sending.result()
+    return result
+
+
+def merge(plan: Plan) -> Merged:
+    """What ifubot alone makes of the two sides: the merge commit, with the patches on top."""
     with ThreadPoolExecutor() as pool:
         pool.submit(plan.sides.read_ahead)  # while git merges
-        merge, head, patches = merge_with_patches(plan)
-    progress("Checking the result")
-    return assess(Merged(plan, merge, head, patches))
+        return Merged(plan, *merge_with_patches(plan))
 
 
 def assess(merged: Merged, reviews: Iterable[Callable[[Merged], Remarks]] = REVIEWS) -> MergeResult:

@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping
 
 from msgspec.structs import replace
 
+from ifubot import pipeline
 from ifubot.branch.carrying import carry
 from ifubot.branch.gate import assess
 from ifubot.branch.history import Branch, read_branch
 from ifubot.branch.overlay import PERSON, paths_of
-from ifubot.branch.state import State, asked_for, compare, read_state, redo
+from ifubot.branch.state import State, asked_for, compare, read_state
 from ifubot.errors import InputError, NeedsPersonError
 from ifubot.git import Repository
 from ifubot.model import Conflict, MergeResult, own_path
@@ -33,7 +34,7 @@ def update(plan: Plan, previous_head: str, progress: Callable[[str], None] = lam
     progress("Reading what people did on the branch")
     old = read_state(repo, previous, plan.policy, previous.rocm)
     progress("Merging and carrying their work over")
-    new = redo(plan)
+    new = pipeline.merge(plan)
     head = _carried_head(old, new)
     progress("Checking the result")
     return assess(compare(new, read_branch(repo, head, plan.sides.fork, plan.branch)))

@@ -2,8 +2,9 @@
 
 from msgspec.structs import replace
 
+from ifubot import pipeline
 from ifubot.branch.history import Branch
-from ifubot.branch.state import State, compare, redo
+from ifubot.branch.state import State, compare
 from ifubot.plan import Plan
 from ifubot.text.markers import MARKER
 
@@ -20,7 +21,7 @@ def focused_state(plan: Plan, branch: Branch, path: str) -> State | None:
     only = frozenset({path, *half_done, *patched})
     if not (untouched := [other for other in unsettled if other not in edited and other not in only]):
         return None
-    redone = redo(replace(plan, only=only))
+    redone = pipeline.merge(replace(plan, only=only))
     # A patch over several files may go another way while some of them are skipped.
     if repo.entries(redone.head, [path]) != repo.entries(bots_head, [path]):
         return None

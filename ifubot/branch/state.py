@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ifubot import pipeline
 from ifubot.branch.history import Branch
 from ifubot.branch.hunks import CurrentFile
 from ifubot.branch.overlay import Overlay, is_unread, paths_of
 from ifubot.branch.records import Records, read_records
-from ifubot.carry.across import merge_with_patches, patches_at
+from ifubot.carry.across import patches_at
 from ifubot.conflicts.sides import Sides
 from ifubot.git import Repository
 from ifubot.model import Change, Conflict, Merge, PatchOutcome, Table
@@ -55,12 +56,8 @@ def plan_of(repo: Repository, branch: Branch, policy: Policy, rocm: str | None =
     return Plan(Sides(repo, branch.base, branch.upstream), policy, branch.target, branch.name, rocm, picks, reverts)
 
 
-def redo(plan: Plan) -> Merged:
-    return Merged(plan, *merge_with_patches(plan))
-
-
 def read_state(repo: Repository, branch: Branch, policy: Policy, rocm: str | None = None) -> State:
-    return compare(redo(plan_of(repo, branch, policy, rocm)), branch)
+    return compare(pipeline.merge(plan_of(repo, branch, policy, rocm)), branch)
 
 
 def with_head(state: State, head: str) -> State:

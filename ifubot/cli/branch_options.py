@@ -5,10 +5,11 @@ from contextlib import contextmanager
 
 import click
 
+from ifubot import pipeline
 from ifubot.branch.choosing import choose
 from ifubot.branch.focus import focused_state
 from ifubot.branch.session import Session
-from ifubot.branch.state import compare, plan_of, redo
+from ifubot.branch.state import compare, plan_of
 from ifubot.cli.options import json_option, policy_option
 from ifubot.cli.output import progress
 from ifubot.errors import InputError
@@ -65,4 +66,4 @@ def open_branch(
                 progress(f"The merge says that it had {flag} {made_with}. Give that too, or the results may differ")
         plan = plan_of(repository, branch, loaded, rocm)
         focused = focused_state(plan, branch, focus) if focus else None
-        yield Session(chosen, focused or compare(redo(plan), branch))
+        yield Session(chosen, focused or compare(pipeline.merge(plan), branch))

@@ -14,7 +14,7 @@ from ifubot.limits import MAX_FILE_BYTES
 from ifubot.model import Entry
 
 Key = TypeVar("Key")
-_MOST_READERS = 4
+_MOST_READERS = 3
 _FILES_A_READER = 5_000
 _TURN = 32  # files in a row for one reader, so that a file's versions share its cache
 _READ_AHEAD = 1 << 20  # bytes; the most that Linux gives a pipe by default

@@ -1,20 +1,17 @@
 """Make or redo the IFU branch and push it with a lease, so that nobody's commit is overwritten."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from ifubot.branch.history import read_branch
-from ifubot.carry.across import merge_with_patches
 from ifubot.errors import InputError
 from ifubot.git.remotes import PushRefusedError, Update, fetch, push, remote_refs
 from ifubot.git.settings import is_cache
 from ifubot.github.values import RepositoryFacts
 from ifubot.model import MergeResult
-from ifubot.pipeline import assess
+from ifubot.pipeline import integrate
 from ifubot.plan import Plan
 from ifubot.publishing.preflight import check_workflows
-from ifubot.review import Merged
 from ifubot.trailers import read_trailers
 from ifubot.updating import update
 
@@ -37,7 +34,11 @@ def merge_and_push(
 
     while True:
         try:
-            result = _merge(plan, _latest_work(plan, url, remote or inherited, local), send, progress)
+            if previous := _latest_work(plan, url, remote or inherited, local):
+                result = update(plan, previous, progress)
+                send(result.head)
+            else:
+                result = integrate(plan, progress, send)
             break
         except PushRefusedError:
             expected, remote = remote, remote_refs(repo, url, ref).get(ref)
@@ -46,24 +47,6 @@ def merge_and_push(
             attempt += 1
     if not is_cache(repo):
         _follow_locally(plan, local, result.head, progress)
-    return result
-
-
-def _merge(
-    plan: Plan, previous: str | None, send: Callable[[str], None], progress: Callable[[str], None]
-) -> MergeResult:
-    if previous:
-        result = update(plan, previous, progress)
-        send(result.head)
-        return result
-    progress("Merging and settling conflicts")
-    with ThreadPoolExecutor() as pool:
-        pool.submit(plan.sides.read_ahead)
-        merged = Merged(plan, *merge_with_patches(plan))
-        progress("Checking the result")
-        sending = pool.submit(send, merged.head)  # a first push takes as long as the checks, and no finding stops it
-        result = assess(merged)
-        sending.result()
     return result
 
 

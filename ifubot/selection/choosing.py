@@ -51,7 +51,8 @@ def _choose_upstream(finder: Finder, request: Request, policy: Policy, target: s
         if not usual.branch:
             raise InputError(
                 f"Nothing says what to merge into {target}. Give --upstream or --upstream-repo, "
-                "or commit a policy that names upstream on that branch (`ifubot init` writes one)."
+                f"or commit {'and push ' * request.publish}a policy that names upstream on that branch "
+                "(`ifubot init` writes one)."
             )
     revision = request.upstream or str(usual.branch)
     # Release branches have one name on both sides, and then the clone's own is the fork's.
