@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ifubot.conflicts.case import Case, Revision
 from ifubot.conflicts.surroundings import Surroundings
 from ifubot.model import SIDES, Commit, Hunk, Side
-from ifubot.text.diff import words
+from ifubot.text.diff import lines, squeeze, words
 from ifubot.text.tallies import line_counts, telling
 
 _BESIDE = 5
@@ -75,9 +76,20 @@ class Spot(Struct, frozen=True, dict=True):
         def steps(side: Side) -> Iterator[Revision | None]:
             for revision in self.case.history.get(side, ()):
                 if not (wanted.isdisjoint(revision.added) and wanted.isdisjoint(revision.removed)):
-                    yield self.file.step(self.index, side, revision)
+                    yield self._by_lines(revision) if self._is_keyed else self.file.step(self.index, side, revision)
 
         return {side: list(filter(None, steps(side))) for side in SIDES}
+
+    @property
+    def _is_keyed(self) -> bool:
+        """A hunk that git cut has no word on it yet."""
+        return bool(self.hunk.decision or self.hunk.suggestions or self.hunk.note)
+
+    def _by_lines(self, revision: Revision) -> Revision:
+        """An entry is known by its lines. Its place says less: it may move, or be one of thousands in a single edit."""
+        own = dict.fromkeys([*lines(self.hunk.base), *lines(self.hunk.fork), *lines(self.hunk.upstream)])
+        before = b"".join(line for line in own if squeeze(line) in revision.removed)
+        return replace(revision, before=before, after=b"".join(line for line in own if squeeze(line) in revision.added))
 
     @cached_property
     def behind(self) -> dict[Side, list[Revision]]:
