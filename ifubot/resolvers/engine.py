@@ -22,6 +22,7 @@ from ifubot.text.layout import with_endings
 MIN_ODDS_TO_APPLY = 0.5
 MIN_ODDS_TO_APPLY_A_MIX = 0.85
 MIN_ODDS_TO_SUGGEST = 0.03
+_ALWAYS_APPLIED = (*order_free.PROVEN, "separate-tokens")  # too few for the ranking to tell from like guesses
 _MOST_COMMITS = 5  # named for each side
 
 
@@ -147,7 +148,7 @@ def _with_answers(hunk: Hunk, ranked: Sequence[Proposal]) -> Hunk:
 
 def _to_apply(hunk: Hunk, ranked: Sequence[Proposal]) -> Proposal | None:
     best, proven = ranked[0], [proposal for proposal in ranked if proposal.certain]
-    if len(proven) == 1 and proven[0].resolver in order_free.PROVEN:
+    if len(proven) == 1 and proven[0].resolver in _ALWAYS_APPLIED:
         return proven[0]
     is_a_side = best.text.splitlines() in (hunk.fork.splitlines(), hunk.upstream.splitlines())
     needed = MIN_ODDS_TO_APPLY if is_a_side else MIN_ODDS_TO_APPLY_A_MIX

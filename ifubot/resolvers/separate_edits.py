@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ifubot.conflicts.spot import Spot
-from ifubot.model import OTHER, SIDES, Proposal, Side
+from ifubot.model import OTHER, SIDES, Hunk, Proposal, Side
 from ifubot.text.diff import edits, lines, squeeze, words
 from ifubot.text.layout import differ_in_a_literal, indent, is_indented
 from ifubot.text.outline import placed
@@ -35,11 +35,17 @@ def propose(spot: Spot) -> Iterator[Proposal]:
         yield Proposal("separate-lines", "The sides changed different lines.", by_lines, certain=certain)
     for merged in dict.fromkeys((merge_finely(*texts), by_tokens)):
         if merged is not None and merged != by_lines:
-            small = distance(spot.hunk.base, spot.hunk.fork) <= _SMALL_EDIT
+            small = distance(spot.hunk.base, spot.hunk.fork) <= _SMALL_EDIT and _stays_within_lines(spot.hunk)
             certain = by_lines is None and small and _is_undivided(merged, texts) and _are_harmless(spot)
             certain = certain and _keeps_meaning(spot, merged) and _keeps_owners(spot, merged)
             reason = "The sides changed different parts of these lines."
             yield Proposal("separate-tokens", reason, merged, certain=certain)
+
+
+def _stays_within_lines(hunk: Hunk) -> bool:
+    """A fork that added or removed lines may have copied, wrapped or given up what upstream went on to change."""
+    changes = edits(lines(hunk.base), lines(hunk.fork))
+    return all(edit.end - edit.start == edit.new_end - edit.new_start for edit in changes)
 
 
 def are_independent(spot: Spot) -> bool:

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 
 from ifubot.model import Side
-from ifubot.text.diff import TOKEN, Edit, edits, lines
+from ifubot.text.diff import TOKEN, Edit, edits, lines, squeeze
 
 Items = Sequence[bytes]
 Clash = Callable[[Items, Items, Items], Items | None]  # base, fork, upstream
+_STUTTER = re.compile(rb"[,(\[{]\s*,|;\s*;")
 _recent = lru_cache(maxsize=16)  # several resolvers ask the same of one hunk
 _tokens_of = _recent(TOKEN.findall)
 _spaced_tokens_of = _recent(re.compile(rb"\s*(?:\w+|[\x80-\xff]+|\S)|\s+").findall)
@@ -102,7 +103,15 @@ def merge_tokens(base: bytes, fork: bytes, upstream: bytes, clash: Clash = refus
     """Blind to layout, so one side's edit survives the other's reformatting."""
     old, one, other = (_spaced_tokens_of(b"\n" + text) for text in (base, fork, upstream))
     merged = merge(old, one, other, clash, bytes.strip)
-    return None if merged is None else b"".join(merged).removeprefix(b"\n")
+    if merged is None:
+        return None
+    text = b"".join(merged).removeprefix(b"\n")
+    return text if _stutters(text) <= _stutters(b" . ".join((base, fork, upstream))) else None
+
+
+def _stutters(text: bytes) -> set[bytes]:
+    """Separators with no item between them, as when one side removes the item beside which the other adds one."""
+    return {squeeze(found) for found in _STUTTER.findall(text)}
 
 
 @_recent

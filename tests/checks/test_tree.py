@@ -114,3 +114,8 @@ def test_the_lines_of_a_lifted_patch_are_its_own_affair_and_not_lost(fork, merge
     report = ifubot("check", "--repo", fork.path, "--base", "develop", made["branch"], "--rocm", rocm, "--json").json
     assert made["findings"] == []
     assert [finding["kind"] for finding in report["findings"]] + [p["status"] for p in report["patches"]] == ([status])
+
+
+def test_removing_a_marker_that_the_fork_had_loses_no_line(fork, after):
+    fork.diverge({"notes.txt": "one\n", "a": "1\n"}, {"notes.txt": "one\n<<<<<<< HEAD\ntwo\n"}, {"a": "2\n"})
+    assert after({"notes.txt": "one\ntwo\n"}) == []

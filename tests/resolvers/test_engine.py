@@ -64,3 +64,8 @@ def test_a_decision_keeps_the_executable_bit(fork, merge):
     result = merge()
     assert (result.status, result.json["conflicts"][0]["status"]) == (0, "resolved")
     assert fork.git("ls-tree", result.json["merge_tree"], "build.sh").startswith(b"100755")
+
+
+def test_tokens_are_not_merged_into_an_empty_item():
+    assert merge_tokens(b"f(a, b, c)", b"f(a, b, hip, c)", b"f(a, b, d)") == b"f(a, b, hip, d)"
+    assert merge_tokens(b"f(a)", b"f(a, hip)", b"f()") is None
