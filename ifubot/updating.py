@@ -9,11 +9,11 @@ from ifubot.branch.carrying import carry
 from ifubot.branch.gate import assess
 from ifubot.branch.history import Branch, read_branch
 from ifubot.branch.overlay import PERSON, paths_of
+from ifubot.branch.rewinding import rewound
 from ifubot.branch.state import State, asked_for, compare, read_state
 from ifubot.errors import InputError, NeedsPersonError
 from ifubot.git import Repository
 from ifubot.model import Conflict, MergeResult, own_path
-from ifubot.pipeline import integrate
 from ifubot.plan import Plan
 from ifubot.review import Merged
 from ifubot.trailers import quote, with_trailers
@@ -27,10 +27,10 @@ def update(plan: Plan, previous_head: str, progress: Callable[[str], None] = lam
     repo = plan.sides.repo
     previous = read_branch(repo, previous_head, plan.sides.fork)
     if previous.landed:
-        return integrate(plan, progress)
+        return pipeline.integrate(plan, progress)
     plan = _with_earlier_options(plan, previous)
     if previous.only_bot:
-        return integrate(plan, progress)
+        return pipeline.integrate(plan, progress)
     progress("Reading what people did on the branch")
     old = read_state(repo, previous, plan.policy, previous.rocm)
     progress("Merging and carrying their work over")
@@ -63,7 +63,8 @@ def _carried_head(old: State, new: Merged) -> str:
     aside = {own_path(c.path): c.path for c in new.merge.conflicts if own_path(c.path) != c.path}
     names = {c.path: aside[own] for c in old.conflicts if (own := own_path(c.path)) != c.path and own in aside}
     after = _renamed(repo, branch.head, names)
-    tree, clashes = carry(repo, _renamed(repo, before, names), after, new.head, marked)
+    onto = rewound(new, old.redone.merge.conflicts, before, branch.head)
+    tree, clashes = carry(repo, _renamed(repo, before, names), after, onto, marked)
     decided, stale = _decisions(old, new, names)
     overruled = [path for conflict in decided if conflict.decision for path in paths_of(conflict)]
     tree = repo.edit_tree(tree, {**dict.fromkeys(overruled), **repo.entries(after, overruled)})

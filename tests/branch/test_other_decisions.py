@@ -1,0 +1,54 @@
+"""A branch whose merge ifubot would now settle another way, as after an upgrade or a change of policy."""
+
+import pytest
+
+from tests.branch.ifu import text
+from tests.test_cases import CASES, tree
+
+SIDES = [{"a.txt": text(side, f"second {side}")} for side in "bfu"]
+CHANGES = [("manual", "upstream"), ("upstream", "manual"), ("upstream", "fork")]
+
+
+def policy(first):
+    return f"rules: [{{id: second, hunk: second, resolve: manual}}, {{id: first, resolve: {first}, reason: So be it.}}]"
+
+
+def test_markers_that_it_would_now_settle_fail_the_gate_until_someone_does(ifu):
+    ifu.start(*SIDES, policy("manual"))
+    ifu.resolve("take", "fork", "a.txt", "--hunk", 2)
+    ifu.fork.commit("develop", {".ifubot/policy.yaml": policy("upstream")})
+    assert ifu.statuses("--base", "develop") == {"a.txt": "suggested"}
+    assert ifu.resolve("accept", "a.txt", "--base", "develop").status == 0
+    assert ifu.read("a.txt") == text("u", "second f")
+
+
+@pytest.mark.parametrize(("then", "now"), CHANGES)
+def test_an_update_keeps_a_persons_answer(ifu, then, now):
+    ifu.start(*SIDES, policy(then))
+    ifu.commit({"a.txt": text("mine", "second mine")})
+    ifu.fork.commit("develop", {".ifubot/policy.yaml": policy(now)})
+    assert ifu.merge().status == 0
+    assert ifu.read("a.txt") == text("mine", "second mine")
+
+
+@pytest.mark.parametrize(("then", "now"), CHANGES)
+def test_an_update_settles_afresh_what_nobody_touched(ifu, then, now):
+    ifu.start(*SIDES, policy(then))
+    ifu.resolve("take", "fork", "a.txt", "--hunk", 2)
+    ifu.fork.commit("develop", {".ifubot/policy.yaml": policy(now)})
+    first, second = ifu.merge().json["conflicts"][0]["hunks"]
+    assert second["decision"]["resolver"] == "person"
+    if now == "manual":
+        assert not first["decision"] and ifu.read("a.txt").count("<<<<<<<") == 1
+    else:
+        assert ifu.read("a.txt") == text(now[0], "second f")
+
+
+def test_an_update_keeps_an_answer_that_overruled_a_resolver(ifu):
+    base, fork, upstream = (tree(CASES / "separate-edits/within-one-line" / s) for s in ("base", "fork", "upstream"))
+    assert ifu.start(base, fork, upstream, "{}").status == 0
+    ifu.resolve("take", "fork", "scale.cpp", "--hunk", 1)
+    for name in ("moved.txt", "again.txt"):
+        ifu.fork.commit("develop", {name: "new\n"})
+        assert ifu.merge().status == 0
+        assert ifu.read("scale.cpp") == fork["scale.cpp"].decode()
