@@ -2,11 +2,14 @@
 
 from collections.abc import Collection, Iterator
 
+from msgspec.structs import replace
+
 from ifubot.branch.history import Branch
+from ifubot.branch.records import read_records
 from ifubot.checks.files import Candidate, check_files
 from ifubot.git import Repository
 from ifubot.model import Finding
-from ifubot.text.markers import SIGNS
+from ifubot.text.markers import OWN_OPENING, SIGNS
 from ifubot.trailers import read_trailers
 
 
@@ -37,9 +40,14 @@ def _markers(repo: Repository, branch: Branch, start: str) -> Iterator[Finding]:
 
 
 def _undecided(repo: Repository, branch: Branch) -> set[str]:
-    waiting: set[str] = set()
+    """What earlier IFUs left without markers. Those that they left in markers are settled once the markers are gone."""
     own = f"{branch.start}..{branch.merge.parents[0]}"
-    for commit in reversed(repo.log("--first-parent", "--diff-merges=off", own, changes=True)):
-        waiting -= {*(change.path for change in commit.changes), *read_trailers(commit.message, "Resolve")}
-        waiting.update(read_trailers(commit.message, "Unsettled"))
+    line = repo.log("--first-parent", "--diff-merges=off", own, changes=True)[::-1]
+    waiting: set[str] = set()
+    for index, merge in enumerate(line):
+        if read_trailers(merge.message, "Merge"):
+            unsettled = read_trailers(merge.message, "Unsettled")
+            marked = [path for path, text in repo.files(merge.id, unsettled).items() if OWN_OPENING in text]
+            records = read_records(repo, replace(branch, merge=merge, later=tuple(line[index + 1 :])))
+            waiting |= set(unsettled).difference(marked, records.decided).union(records.uncarried)
     return waiting

@@ -276,3 +276,34 @@ def test_a_second_ifu_on_top_hides_no_conflict_of_the_first(ifu):
     assert blocking(ifu.check("--base", "develop", second)) == [("gone.txt", 0, "undecided-conflict")]
     ifu.fork.commit(second, {"gone.txt": "fork\nand more\n"})
     assert ifu.check("--base", "develop", second).status == 0
+
+
+def second_ifu(ifu):
+    """The check of another IFU that is made on top of this one."""
+    ifu.fork.commit("upstream", {"more.txt": "x\n"})
+    second = ifu.merge("--fork", ifu.head).json["branch"]
+    return ifu.check("--base", "develop", second)
+
+
+def test_an_answer_that_an_update_carried_counts_beneath_a_second_ifu(ifu):
+    ifu.three_hunks()
+    ifu.resolve("take", "fork", "a.txt")
+    ifu.fork.commit("develop", {"moved.txt": "x\n"})
+    assert ifu.merge().status == 0
+    assert blocking(second_ifu(ifu)) == []
+
+
+def test_a_decision_from_a_side_branch_counts_beneath_a_second_ifu(ifu):
+    ifu.start(*DELETED)
+    side = ifu.fork.commit("side", {"gone.txt": None}, parent=BRANCH)
+    ifu.commit({"gone.txt": None}, "Merge the fix", merge=side)
+    assert ifu.check().status == 0
+    assert blocking(second_ifu(ifu)) == []
+
+
+def test_a_second_ifu_on_top_hides_no_work_that_an_update_left_behind(ifu):
+    ifu.start({"a.txt": "a\n", "b.txt": "b\n"}, {}, {"a.txt": "u\n"})
+    ifu.commit({"b.txt": "mine\n"})
+    ifu.fork.commit("develop", {"b.txt": "moved\n"})
+    ifu.merge()
+    assert blocking(second_ifu(ifu)) == [("b.txt", 0, "undecided-conflict")]
