@@ -20,7 +20,7 @@ def merge_sides(plan: Plan, start: str) -> Merge:
     raw = merge_tree(repo, start, sides.upstream, sides.base if len(sides.bases) == 1 else None)
     found = read_conflicts(repo, raw, {"fork": start, "upstream": sides.upstream})
     found = [conflict for conflict in found if plan.only is None or conflict.path in plan.only or not conflict.parts]
-    conflicts = settle(gather_cases(sides, plan.policy, found), plan.policy)
+    conflicts = settle(gather_cases(sides, plan.policy, found, plan.branch), plan.policy)
     withheld = _withheld(plan, start, raw.tree, conflicts)
     kept = {change.path: change.old for change in withheld}
     decided, suggested = ({**_edits(conflicts, accept), **kept} for accept in (False, True))

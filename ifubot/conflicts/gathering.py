@@ -16,13 +16,13 @@ from ifubot.policy import Policy
 _Steps = dict[Side, list[tuple[Commit, Change]]]
 
 
-def gather_cases(sides: Sides, policy: Policy, conflicts: Sequence[Conflict]) -> Iterator[Case]:
+def gather_cases(sides: Sides, policy: Policy, conflicts: Sequence[Conflict], branch: str = "") -> Iterator[Case]:
     """One at a time, since a case holds every version of its file."""
     if not conflicts:
         return
     steps = _steps(sides, conflicts)
     earlier = precedents(sides, [conflict.path for conflict in conflicts])
-    memory = recall(sides, conflicts)
+    memory = recall(sides, conflicts, branch)
     past = (change for by_side in steps.values() for found in by_side.values() for _, change in found)
     sides.repo.prefetch(e.oid for change in past for e in (change.old, change.new) if e and e.is_file)
     for conflict in conflicts:

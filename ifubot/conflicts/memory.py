@@ -22,11 +22,11 @@ class _Source(NamedTuple):
     landed: bool
 
 
-def recall(sides: Sides, conflicts: Sequence[Conflict]) -> dict[str, dict[HunkText, Remembered]]:
-    """By path and hunk. What landed on this target overrides what is on another branch."""
+def recall(sides: Sides, conflicts: Sequence[Conflict], branch: str) -> dict[str, dict[HunkText, Remembered]]:
+    """By path and hunk. What landed on this target overrides what is on IFU branches other than `branch`."""
     repo, wanted = sides.repo, {conflict.path: conflict for conflict in conflicts if conflict.hunks}
     memory: dict[str, dict[HunkText, Remembered]] = {conflict.path: {} for conflict in conflicts}
-    sources = [*_landed(sides), *_on_other_branches(sides)] if wanted else []
+    sources = [*_landed(sides), *_on_other_branches(sides, branch)] if wanted else []
     suspects = [_files_merged(repo, source, wanted) for source in sources]
     repo.prefetch(entry.oid for pairs in suspects for pair in pairs.values() for entry in pair)
     for source, pairs in zip(sources, suspects, strict=True):
@@ -48,8 +48,8 @@ def _landed(sides: Sides) -> Iterator[_Source]:
         yield _Source(merge, history.sequel(merge.commit), landed=True)
 
 
-def _on_other_branches(sides: Sides) -> Iterator[_Source]:
-    for head in sides.other_ifus:
+def _on_other_branches(sides: Sides, branch: str) -> Iterator[_Source]:
+    for head in sides.other_ifus(branch):
         line = sides.repo.log("--first-parent", f"-{MOST_FIXES}", head, f"^{sides.fork}")[::-1]
         merges = [(index, commit) for index, commit in enumerate(line) if len(commit.parents) == 2]
         # On a branch that was updated, the newest merge only joins the old head to the new.

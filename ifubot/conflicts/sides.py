@@ -71,8 +71,8 @@ class Sides(Struct, frozen=True, dict=True):
         """What every merge asks for, in the order in which it does."""
         _ = self.landings, self.upstream_changes, self.fork_changes
 
-    @cached_property
-    def other_ifus(self) -> list[str]:
-        """The heads of the newest IFU branches in the repository."""
+    def other_ifus(self, branch: str) -> list[str]:
+        """The heads of the newest IFU branches in the repository, but for this one."""
         found = {} if self.blind else self.repo.refs("--sort=-committerdate", "refs/heads", "refs/remotes")
-        return list(dict.fromkeys(head for ref, head in found.items() if "_IFU_" in ref))[:_IFUS_RECALLED]
+        heads = (head for ref, head in found.items() if "_IFU_" in ref and not ref.endswith(f"/{branch}"))
+        return list(dict.fromkeys(heads))[:_IFUS_RECALLED]

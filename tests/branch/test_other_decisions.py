@@ -52,3 +52,10 @@ def test_an_update_keeps_an_answer_that_overruled_a_resolver(ifu):
         ifu.fork.commit("develop", {name: "new\n"})
         assert ifu.merge().status == 0
         assert ifu.read("scale.cpp") == fork["scale.cpp"].decode()
+
+
+def test_a_persons_own_text_does_not_pass_for_a_suggestion(ifu):
+    ifu.start(*SIDES, "{}")
+    ifu.commit({"a.txt": text("mine", "second mine")})
+    reasons = {hunk["decision"]["reason"] for hunk in ifu.check().json["conflicts"][0]["hunks"]}
+    assert reasons == {"Reviewer wrote their own."}
