@@ -1,3 +1,3 @@
 """Integrate from upstream: merge a project into its fork and say what needs a person."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
