@@ -12,6 +12,7 @@ from ifubot.branch.records import Records
 from ifubot.model import SIDES, Commit, Conflict, Edits, Entry, Hunk, Proposal, Side
 
 PERSON = "person"
+_AS_MERGED = "ifubot settled it this way when it made the merge, with another policy or version."
 
 
 def paths_of(conflict: Conflict) -> list[str]:
@@ -97,7 +98,10 @@ class Overlay(Struct, frozen=True):
 
     def _chosen(self, paths: Sequence[str], what: str, text: bytes) -> Proposal:
         named = tuple(self.records.decided[path] for path in paths if path in self.records.decided)
-        commits: tuple[Commit, ...] = self.records.behind(paths) or named[:1] or (self.branch.merge,)
+        commits: tuple[Commit, ...] = self.records.behind(paths) or named[:1]
+        if not commits and self.branch.bot_commits and self.branch.base == self.branch.fork:
+            return Proposal("as-merged", _AS_MERGED, text, certain=True, commits=(self.branch.merge,))
+        commits = commits or (self.branch.merge,)
         who = " or ".join(dict.fromkeys(commit.author.name for commit in commits))
         return Proposal(PERSON, f"{who} {what}.", text, certain=True, commits=commits)
 

@@ -59,3 +59,18 @@ def test_a_persons_own_text_does_not_pass_for_a_suggestion(ifu):
     ifu.commit({"a.txt": text("mine", "second mine")})
     reasons = {hunk["decision"]["reason"] for hunk in ifu.check().json["conflicts"][0]["hunks"]}
     assert reasons == {"Reviewer wrote their own."}
+
+
+def test_what_the_bot_settled_then_passes_the_gate_as_no_persons_decision(ifu):
+    ifu.start(*({"a.txt": text(side)} for side in "bfu"), policy("upstream"))
+    ifu.fork.commit("develop", {".ifubot/policy.yaml": policy("manual")})
+    run = ifu.check("--base", "develop")
+    assert (run.status, run.json["conflicts"][0]["hunks"][0]["decision"]["resolver"]) == (0, "as-merged")
+
+
+@pytest.mark.parametrize(("now", "status"), [("fork", 0), ("manual", 1)])
+def test_an_update_settles_afresh_a_deletion_that_nobody_decided(ifu, now, status):
+    ifu.start({"gone.txt": "base\n"}, {"gone.txt": "fork\n"}, {"gone.txt": None}, policy("upstream"))
+    ifu.commit({"other.txt": "mine\n"})
+    ifu.fork.commit("develop", {".ifubot/policy.yaml": policy(now)})
+    assert (ifu.merge().status, ifu.read("gone.txt")) == (status, "fork\n")
