@@ -82,6 +82,7 @@ def test_verdict_and_what_is_left(path, text, dead, reduced):
         ("a.cpp", "#ifdef ROCM_VERSION\n#if MY_ROCM_VERSION > 3"),
         ("a.cmake", '# if(ROCM_VERSION_DEV VERSION_LESS 5)\nendif(ROCM_VERSION_DEV VERSION_LESS "5.0")'),
         ("a.sh", '# if [[ $ROCM_INT -ge 5 ]]\nif [[ -n "$ROCM_VERSION" ]]; then echo $ROCM_VERSION > 5; fi'),
+        ("a.sh", r"""echo \" # [ $ROCM_INT -lt 60000 ] \"" """),
         ("a.cu", "#if ROCM_VERSION >= 7 * SCALE"),
         ("a.py", '"""\nif rocm_version < (5, 0):\n"""\n# rocm_version < (5, 0)\nif rocm_version < wanted: pass'),
         ("a.md", "#if ROCM_VERSION >= 50700"),

@@ -12,7 +12,7 @@ from ifubot.formats.guards.guard import Guard, Keyword, blanked, line_finder, wi
 _COMMANDS = Spelling("&&", "||", "! ", "true", "false", "{{ {}; }}", ranked=False)
 _INSIDE = _COMMANDS._replace(ranked=True)
 # Quotes end with their line: a Dockerfile or a workflow has text that is no shell, with apostrophes in it.
-_COMMENT = re.compile(rb""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|(?<!\S)#[^\n]*""")
+_COMMENT = re.compile(rb"""\\.|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|(?<!\S)#[^\n]*""")
 _STATEMENT = re.compile(r"(?:&&\s*+|\|\|\s*+|\\\r?\n|[^\n;])++")
 _KEYWORD = re.compile(r"\s*+(?:(?:RUN|then|do)\s++)?(?:(if|elif|while|until|else|fi)(?![\w-]))?")
 _BRACKETS = re.compile(r"(\[\[?|\(\()((?:(?!\[\[|\(\().){1,2000}?)(\s\]\]?|\)\)(?![\w)]))")
