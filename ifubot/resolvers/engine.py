@@ -22,7 +22,7 @@ from ifubot.text.layout import with_endings
 MIN_ODDS_TO_APPLY = 0.5
 MIN_ODDS_TO_APPLY_A_MIX = 0.85
 MIN_ODDS_TO_SUGGEST = 0.03
-_ALWAYS_APPLIED = (*order_free.PROVEN, "separate-tokens")  # too few for the ranking to tell from like guesses
+_ALWAYS_APPLIED = (*order_free.PROVEN, "separate-items")  # too few for the ranking to tell from like guesses
 _MOST_COMMITS = 5  # named for each side
 
 

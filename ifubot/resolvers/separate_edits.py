@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ifubot.conflicts.spot import Spot
 from ifubot.model import OTHER, SIDES, Hunk, Proposal, Side
+from ifubot.resolvers.touched_items import are_apart
 from ifubot.text.diff import edits, lines, squeeze, words
 from ifubot.text.layout import differ_in_a_literal, indent, is_indented
 from ifubot.text.outline import placed
@@ -39,7 +40,8 @@ def propose(spot: Spot) -> Iterator[Proposal]:
             certain = by_lines is None and small and _is_undivided(merged, texts) and _are_harmless(spot)
             certain = certain and _keeps_meaning(spot, merged) and _keeps_owners(spot, merged)
             reason = "The sides changed different parts of these lines."
-            yield Proposal("separate-tokens", reason, merged, certain=certain)
+            resolver = "separate-items" if certain and are_apart(spot.hunk) else "separate-tokens"
+            yield Proposal(resolver, reason, merged, certain=certain)
 
 
 def _stays_within_lines(hunk: Hunk) -> bool:
