@@ -18,7 +18,7 @@ _Tips = dict[str, dict[str, str]]  # by branch, then by remote; "" is the clone 
 class Chosen(Struct, frozen=True):
     branch: Branch
     tip: str  # what was named; beyond the branch's head if that was a landing
-    base: str | None  # the commit that supplies the policy, if not the merge's fork parent
+    policy_commit: str
     ref: str | None  # the branch's name, if a branch was named
     local: str | None  # where refs/heads has it now
     url: str | None  # of the remote that has it, or would
@@ -42,7 +42,13 @@ def choose(repo: Repository, revision: str | None, base: str | None = None) -> C
     given = base and (repo.find(base) or next(iter(known.get(base, {}).values()), None) or repo.resolve(base))
     target = given or _newest(repo, list(known.get(target_of(name), {}).values()))
     branch = read_branch(repo, tip, target, name if tips or target_of(name) else "")
-    return Chosen(branch, tip, given, name if tips else None, tips.get(""), urls.get(holder))
+    trusted = given or _last_shared(repo, branch, target)
+    return Chosen(branch, tip, trusted, name if tips else None, tips.get(""), urls.get(holder))
+
+
+def _last_shared(repo: Repository, branch: Branch, target: str | None) -> str:
+    """The merge's fork parent, without any commits of the branch's own, which must not supply the policy."""
+    return next(iter(repo.merge_bases(branch.fork, target)), target) if target else branch.fork
 
 
 def _branches(repo: Repository, remote_names: Collection[str]) -> _Tips:
@@ -109,8 +115,10 @@ def _from_remote(repo: Repository, url: str, revision: str | None, base: str | N
             f"{name} has moved on {public_url(url)} since your unpushed commit {local[:12]}. To start again from "
             f"the remote's, remove any work tree of it and run `git -C {repo.home.directory} branch -D {name}`."
         )
-    branch = read_branch(repo, tip, next(iter(bound), None), name)
-    return Chosen(branch, tip, bound[0] if base else None, name if name in names else None, local, url)
+    target = next(iter(bound), None)
+    branch = read_branch(repo, tip, target, name)
+    trusted = bound[0] if base else _last_shared(repo, branch, target)
+    return Chosen(branch, tip, trusted, name if name in names else None, local, url)
 
 
 def _holds_work(repo: Repository, local: str, tip: str, bound: list[str]) -> bool:

@@ -21,7 +21,7 @@ from ifubot.policy.loading import shipped_policies
 _OPTIONS = (
     click.option("--repo", default=".", metavar="DIR|URL|OWNER/NAME", help="The fork: a clone, or where to get one."),
     click.option(
-        "--base", metavar="REV", help="The target branch, which supplies the policy. Default: the merge's fork parent."
+        "--base", metavar="REV", help="The target branch, which supplies the policy. Default: where the IFU left it."
     ),
     policy_option,
     click.option("--rocm", metavar="VERSION", help="The ROCm version that selects patches, if `merge` was given one."),
@@ -54,7 +54,7 @@ def open_branch(
     rocm = None if rocm is None else rocm_version(rocm)
     with open_repository(repo) as repository:
         chosen = choose(repository, revision, base)
-        branch, source = chosen.branch, chosen.base or chosen.branch.fork
+        branch, source = chosen.branch, chosen.policy_commit
         used = next(iter(branch.recorded("Policy")), None)
         if not (gate or policy or repository.entries(source, [POLICY_PATH])) and used in shipped_policies():
             policy = used
@@ -64,6 +64,8 @@ def open_branch(
         for flag, made_with, now in (("--policy", used, loaded.name), ("--rocm", branch.rocm, rocm)):
             if made_with not in (None, now):
                 progress(f"The merge says that it had {flag} {made_with}. Give that too, or the results may differ")
+        if not (base or policy) and any(c.path.startswith(".ifubot/") for c in repository.changes(source, branch.fork)):
+            progress(f"Ignoring changes to .ifubot that {branch.target} lacks. If it has them by now, run `git fetch`")
         plan = plan_of(repository, branch, loaded, rocm)
         focused = focused_state(plan, branch, focus) if focus else None
         yield Session(chosen, focused or compare(pipeline.merge(plan), branch))

@@ -72,6 +72,14 @@ def test_the_head_supplies_no_policy(ifu):
     assert ifu.statuses() == ifu.statuses("--base", "develop") == {"gone.txt": "open"}
 
 
+def test_a_commit_beneath_the_merge_supplies_no_policy(ifu):
+    ifu.fork.diverge(*DELETED)
+    ifu.commit({".ifubot/policy.yaml": "rules: [{id: all, resolve: fork, reason: Trust me.}]\n"}, parent="develop")
+    ifu.commit({}, f"Merge\n\nIfubot-Format: 1\nIfubot-Merge: {BRANCH}\n", merge="upstream")
+    run = ifu.check()
+    assert run.status == 1 and "Ignoring changes to .ifubot that develop lacks" in run.err
+
+
 def test_dropping_the_trailer_hides_no_conflict(ifu):
     ifu.start(*DELETED)
     message = f"Merge\n\nIfubot-Format: 1\nIfubot-Merge: {BRANCH}\n"
