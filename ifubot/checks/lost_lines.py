@@ -12,7 +12,7 @@ from ifubot.checks.snapshot import Tracked, Trees
 from ifubot.checks.source import shown
 from ifubot.model import Finding
 from ifubot.text.diff import edits, lines, squeeze
-from ifubot.text.markers import SIGNS
+from ifubot.text.markers import ANY_MARKER
 from ifubot.text.tallies import line_counts
 
 _KIND = "lost-fork-lines"
@@ -55,7 +55,8 @@ def _missing(texts: Candidate) -> Counter[bytes]:
         return Counter()
     fork, base, upstream, head = map(_count, (texts.fork, texts.base, texts.upstream, texts.merged))
     missing = (fork - base) & (fork - (base - upstream) - head)
-    return Counter({line: n for line, n in missing.items() if _WORDY.search(line) and not line.startswith(SIGNS)})
+    marks = {squeeze(line) for line in texts.fork.splitlines() if ANY_MARKER.fullmatch(line)} if missing else set()
+    return Counter({line: n for line, n in missing.items() if _WORDY.search(line) and line not in marks})
 
 
 def _explained(trees: Trees, file: Tracked, texts: Candidate) -> Counter[bytes]:

@@ -3,7 +3,8 @@
 import re
 from functools import cache
 
-STRING = rb""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""  # closed on its own line, in any language
+# Closed on its own line, in any language. An escaped quote opens none, or each would start a search of the whole line.
+STRING = rb""""(?<!\\")(?:[^"\\\n]|\\.)*+"|'(?<!\\')(?:[^'\\\n]|\\.)*+'"""
 PYTHON_STRING = rb'"{3}(?:[^\\]|\\.)*?"{3}|' + rb"'{3}(?:[^\\]|\\.)*?'{3}|" + STRING
 _LONG_STRING = rb'"(?:[^"\\]|\\.)*+"?'
 _C = (

@@ -119,3 +119,8 @@ def test_the_lines_of_a_lifted_patch_are_its_own_affair_and_not_lost(fork, merge
 def test_removing_a_marker_that_the_fork_had_loses_no_line(fork, after):
     fork.diverge({"notes.txt": "one\n", "a": "1\n"}, {"notes.txt": "one\n<<<<<<< HEAD\ntwo\n"}, {"a": "2\n"})
     assert after({"notes.txt": "one\ntwo\n"}) == []
+
+
+def test_a_banner_that_begins_like_a_marker_can_be_lost(fork, after):
+    fork.diverge({"notes.txt": "one\n", "a": "1\n"}, {"notes.txt": "one\n======== ROCm ========\n"}, {"a": "2\n"})
+    assert len(after({"notes.txt": "one\n"})) == 1
