@@ -16,11 +16,11 @@ from ifubot.git.settings import configured_remotes, is_cache
 from ifubot.git.streaming import read_each
 from ifubot.policy.schema import Companion
 from ifubot.review import Merged
+from ifubot.text.diff import word_runs
 from ifubot.text.languages import language_of
 from ifubot.text.prose import prose
 
 _PINS = "related_commits"
-_WORDS_APART = bytes(byte if re.match(rb"\w", bytes([byte])) else ord(" ") for byte in range(256))
 
 
 class Risk(NamedTuple):
@@ -70,9 +70,9 @@ def risks(repo: Repository, commit: str, shifts: Sequence[Shift]) -> list[Risk]:
     """The C, C++ and CUDA files that use a key which changed or went, the high risks first."""
     if not shifts:
         return []
-    by_word: dict[str, list[Shift]] = {}
+    by_word: dict[bytes, list[Shift]] = {}
     for shift in shifts:
-        by_word.setdefault(max(_words(shift.key.encode()), key=len, default=""), []).append(shift)
+        by_word.setdefault(max(word_runs(shift.key.encode()), key=len, default=b""), []).append(shift)
     sources = ((path, entry) for path, entry in repo.entries(commit).items() if language_of(path).startswith("c++"))
     found = []
     for path, content in read_each(repo, sources):
@@ -83,28 +83,24 @@ def risks(repo: Repository, commit: str, shifts: Sequence[Shift]) -> list[Risk]:
     return sorted(found, key=lambda risk: (risk.severity, risk.path))
 
 
-def _words(text: bytes) -> list[str]:
-    return text.translate(_WORDS_APART).decode().split()  # several times faster than a pattern
-
-
-def _risk(path: str, content: bytes, by_word: Mapping[str, list[Shift]]) -> Risk | None:
-    if by_word.keys().isdisjoint(_words(content)):
+def _risk(path: str, content: bytes, by_word: Mapping[bytes, list[Shift]]) -> Risk | None:
+    if by_word.keys().isdisjoint(word_runs(content)):
         return None
     code = prose("c++").sub(lambda found: b" " if found[0].startswith(b"/") else found[0], content)
-    words = set(_words(code))
+    words = set(word_runs(code))
     candidates = [shift for word in words & by_word.keys() for shift in by_word[word]]
     if not (used := [shift for shift in candidates if _spelled(shift.key, code, words)]):
         return None
     return Risk(path, sorted(shift.key for shift in used), sorted(_by_hand(used, code, words)))
 
 
-def _spelled(name: str, code: bytes, words: set[str]) -> bool:
+def _spelled(name: str, code: bytes, words: set[bytes]) -> bool:
     if name.isidentifier():
-        return name in words
+        return name.encode() in words
     return name.encode() in code and bool(re.search(rb"(?<!\w)%s(?!\w)" % re.escape(name.encode()), code))
 
 
-def _by_hand(used: Iterable[Shift], code: bytes, words: set[str]) -> set[str]:
+def _by_hand(used: Iterable[Shift], code: bytes, words: set[bytes]) -> set[str]:
     """Of retargeted keys. Where one left a library, any name of that library counts; else only the old target."""
     names, libraries = set(), set()
     for shift in used:
@@ -114,4 +110,4 @@ def _by_hand(used: Iterable[Shift], code: bytes, words: set[str]) -> set[str]:
             if library(old) not in map(library, (*shift.gained, shift.key, "hip")):
                 libraries.add(library(old))
     own = {name for name in libraries if name.startswith(("roc", "hip", "miopen", "rccl"))}
-    return names | {word for word in words if own and library(word) in own}
+    return names | {word for word in map(bytes.decode, words) if own and library(word) in own}

@@ -14,10 +14,9 @@ from ifubot.checks.python_syntax import bindings
 from ifubot.checks.snapshot import Trees
 from ifubot.git.streaming import read_each
 from ifubot.model import SIDES, Finding, Side
-from ifubot.text.diff import words
+from ifubot.text.diff import word_runs, words
 from ifubot.text.tallies import extra_lines
 
-_WORDS_ONLY = re.sub(rb"\W", b" ", bytes(range(256)))  # a table for `translate`, which is far quicker than a search
 _BODY = re.compile(rb"(\n(?:async def|def|class) \w+).*(?:\n(?![A-Za-z_@]).*)*+")
 _IMPORT = re.compile(rb"\n[ \t]*+(?:from \S++ )?import (?:\([^()]*+|(?:.*\\\r?\n)*+.*)")
 _ATTRIBUTE = re.compile(rb"\.(\w+)")
@@ -58,7 +57,7 @@ def _upstreams(trees: Trees) -> Iterator[Importer]:
     texts = {
         path: text
         for path, text in read_each(trees.repo, ((path, change.new) for path, change in changes.items()))
-        if text and not gone.keys().isdisjoint(text.translate(_WORDS_ONLY).split())
+        if text and not gone.keys().isdisjoint(word_runs(text))
     }
     earlier = trees.repo.contents({changes[path].old for path in texts})
     for path, text in texts.items():

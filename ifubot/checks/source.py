@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from ifubot.text.languages import language_of
-from ifubot.text.prose import prose
+from ifubot.text.prose import blanked, prose
 
 _FILE_NAME = "<merged>"
 warnings.filterwarnings("ignore", module=_FILE_NAME)  # the parser's remarks on other people's code
@@ -51,7 +51,7 @@ class Source(Struct, frozen=True, dict=True):
     @cached_property
     def code(self) -> bytes:
         """The text without its comments and strings, each line at its number."""
-        return prose(self.language).sub(lambda found: b" " + b"\n" * found[0].count(b"\n"), self.text)
+        return blanked(self.text, prose(self.language))
 
     @cached_property
     def python(self) -> ast.Module | SyntaxError | None:

@@ -13,6 +13,7 @@ from rapidfuzz.distance import Indel, Postfix, Prefix
 _MAX_CELLS = 400_000_000  # of an exact alignment, which needs a bit for each
 TOKEN = re.compile(rb"\w+|\S")
 _PIECE = re.compile(rb"\w+|\r?\n|[^\S\n]+|[\x80-\xff]+|.", re.DOTALL)
+_ONLY_WORDS = re.sub(rb"\W", b" ", bytes(range(256)))
 _WORD = re.compile(rb"[A-Za-z_]\w*|\d[\w.]*")
 
 
@@ -37,6 +38,11 @@ def tokens(text: bytes) -> list[bytes]:
 
 def words(text: bytes) -> set[bytes]:
     return set(_WORD.findall(text))
+
+
+def word_runs(text: bytes) -> list[bytes]:
+    """Every run of letters, digits and underscores. On whole files it is several times quicker than `words`."""
+    return text.translate(_ONLY_WORDS).split()
 
 
 def squeeze(text: bytes) -> bytes:

@@ -25,3 +25,12 @@ _PATTERNS = {
 def prose(language: str) -> re.Pattern[bytes]:
     """C's serve for a language that has none of its own."""
     return re.compile(_PATTERNS.get(language, _C), re.DOTALL)
+
+
+def blanked(content: bytes, pattern: re.Pattern[bytes], opening: bytes = b"") -> bytes:
+    """The text without what the pattern finds, if that has this opening. Every line keeps its number."""
+
+    def blank(found: re.Match[bytes]) -> bytes:
+        return b" " + b"\n" * found[0].count(b"\n") if found[0].startswith(opening) else found[0]
+
+    return pattern.sub(blank, content)

@@ -6,8 +6,8 @@ from math import prod
 
 from ifubot.formats.guards import condition as logic
 from ifubot.formats.guards.condition import Condition, Platform, Spelling, Test
-from ifubot.formats.guards.guard import Guard, Keyword, blanked, line_finder, with_blocks
-from ifubot.text.prose import prose
+from ifubot.formats.guards.guard import Guard, Keyword, line_finder, with_blocks
+from ifubot.text.prose import blanked, prose
 
 _SPELLING = Spelling("&&", "||", "!", "1", "0")
 # A pattern that starts with a literal is found several times faster than one that starts with ^.
@@ -44,7 +44,7 @@ def _tests_in(code: str) -> Iterator[re.Match[str]]:
 
 
 def find(content: bytes) -> Iterator[Guard]:
-    code = blanked(content, prose("c++"))
+    code = blanked(content, prose("c++")).decode(errors="replace")
     line_of = line_finder(code)
     guards, keywords = {}, []
     for found in _DIRECTIVE.finditer(f"\n{code}"):

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from ifubot.formats.guards import condition as logic
 from ifubot.formats.guards.condition import Condition, Spelling
-from ifubot.formats.guards.guard import Guard, Keyword, blanked, line_finder, with_blocks
-from ifubot.text.prose import prose
+from ifubot.formats.guards.guard import Guard, Keyword, line_finder, with_blocks
+from ifubot.text.prose import blanked, prose
 
 _SPELLING = Spelling("AND", "OR", "NOT ", "TRUE", "FALSE")
 _COMMAND = re.compile(r"^[ \t]*+(if|elseif|else|endif)[ \t]*+\(", re.MULTILINE | re.IGNORECASE)
@@ -22,7 +22,7 @@ def _leaf(text: str) -> Condition:
 
 
 def find(content: bytes) -> Iterator[Guard]:
-    code = blanked(content, prose("cmake"), b"#")
+    code = blanked(content, prose("cmake"), b"#").decode(errors="replace")
     line_of = line_finder(code)
     guards, keywords, end = {}, [], 0
     while found := _COMMAND.search(code, end):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import accumulate
@@ -99,15 +98,6 @@ class Keyword(NamedTuple):
 
     role: str  # if, elif, else or end
     lines: range
-
-
-def blanked(content: bytes, prose: re.Pattern[bytes], opening: bytes = b"") -> str:
-    """The text without what the pattern finds, if that has this opening. Every line keeps its number."""
-
-    def blank(found: re.Match[bytes]) -> bytes:
-        return b" " + b"\n" * found[0].count(b"\n") if found[0].startswith(opening) else found[0]
-
-    return prose.sub(blank, content).decode(errors="replace")
 
 
 def line_finder(text: str) -> Callable[[int], int]:

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from ifubot.formats.guards import condition as logic
 from ifubot.formats.guards.condition import Condition, Spelling
-from ifubot.formats.guards.guard import Guard, Keyword, blanked, line_finder, with_blocks
+from ifubot.formats.guards.guard import Guard, Keyword, line_finder, with_blocks
+from ifubot.text.prose import blanked
 
 _COMMANDS = Spelling("&&", "||", "! ", "true", "false", "{{ {}; }}", ranked=False)
 _INSIDE = _COMMANDS._replace(ranked=True)
@@ -47,7 +48,7 @@ def _command(text: str) -> Condition:
 
 
 def find(content: bytes) -> Iterator[Guard]:
-    code = blanked(content, _COMMENT, b"#")
+    code = blanked(content, _COMMENT, b"#").decode(errors="replace")
     line_of, rows = line_finder(code), code.split("\n")
     guards, keywords = {}, []
     for found in _STATEMENT.finditer(code):
