@@ -36,12 +36,24 @@ def propose(spot: Spot) -> Iterator[Proposal]:
         yield Proposal("separate-lines", "The sides changed different lines.", by_lines, certain=certain)
     for merged in dict.fromkeys((merge_finely(*texts), by_tokens)):
         if merged is not None and merged != by_lines:
-            small = distance(spot.hunk.base, spot.hunk.fork) <= _SMALL_EDIT and _stays_within_lines(spot.hunk)
-            certain = by_lines is None and small and _is_undivided(merged, texts) and _are_harmless(spot)
-            certain = certain and _keeps_meaning(spot, merged) and _keeps_owners(spot, merged)
-            reason = "The sides changed different parts of these lines."
-            resolver = "separate-items" if certain and are_apart(spot.hunk) else "separate-tokens"
-            yield Proposal(resolver, reason, merged, certain=certain)
+            yield from _within_lines(spot, merged, overlap=by_lines is None)
+
+
+def _within_lines(spot: Spot, merged: bytes, overlap: bool) -> Iterator[Proposal]:
+    """One answer, under each name that it earns. Every name is a sign for the ranking."""
+    hunk, reason = spot.hunk, "The sides changed different parts of these lines."
+    yield Proposal("separate-tokens", reason, merged)
+    if (
+        overlap
+        and distance(hunk.base, hunk.fork) <= _SMALL_EDIT
+        and _is_undivided(merged, (hunk.base, hunk.fork, hunk.upstream))
+        and _are_harmless(spot)
+        and _keeps_meaning(spot, merged)
+        and _keeps_owners(spot, merged)
+    ):
+        yield Proposal("small-edit", reason, merged)
+        if _stays_within_lines(hunk) and are_apart(hunk):
+            yield Proposal("separate-items", reason, merged, certain=True)
 
 
 def _stays_within_lines(hunk: Hunk) -> bool:

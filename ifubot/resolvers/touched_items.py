@@ -9,6 +9,7 @@ from ifubot.text.diff import edits
 from ifubot.text.prose import STRING
 
 _TOKEN = re.compile(STRING + rb"|\w+|\S")
+_CALL = re.compile(rb"\w\(")
 _FORMAT = re.compile(rb"""["'].*[%{]""")
 
 Item = int  # the place of its first token; below zero for one that a side adds
@@ -37,6 +38,8 @@ def are_apart(hunk: Hunk) -> bool:
     """A name and its value, a function and its arguments, or the words of a command only make sense together."""
     base = _TOKEN.findall(hunk.base)
     fork, upstream = (_touch(base, _TOKEN.findall(side)) for side in (hunk.fork, hunk.upstream))
+    if fork.resizes and upstream.resizes and _CALL.search(hunk.base):
+        return False  # each moves the arguments on whose places the other counts
     return not (_depends(fork, upstream) or _depends(upstream, fork))
 
 
