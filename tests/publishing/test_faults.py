@@ -12,12 +12,12 @@ from pathlib import Path
 
 import pytest
 
+from ifubot import pipeline
 from ifubot.cli import main
 from ifubot.errors import ExternalError
 from ifubot.git.cache import cache_root
 from ifubot.git.locations import remote_url
 from ifubot.git.remotes import fetch, open_repository
-from ifubot.publishing import pushing
 from tests.fake_github.scenes import (
     BRANCH,
     DATE,
@@ -219,7 +219,7 @@ def test_checks_that_break_off_during_the_push_are_made_by_the_next_run(github, 
 
     command = opening(github, ifubot)
     with monkeypatch.context() as patch:
-        patch.setattr(pushing, "assess", cut_off)
+        patch.setattr(pipeline, "assess", cut_off)
         assert (ifubot(*command).status, github.state.pulls) == (3, [])
     pushed = github.fork.rev(BRANCH)
     assert (ifubot(*command).json["head_commit"], github.issue(1).head, github.issue(1).draft) == (pushed, pushed, True)

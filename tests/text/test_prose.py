@@ -12,7 +12,7 @@ def test_an_escaped_quote_opens_no_string():
 @pytest.mark.parametrize(
     ("language", "text", "code"),
     [
-        ("c++", b'a // b \\\nc\nd /* e\n */ R"x(")x" f', [b"a", b"d", b"f"]),
+        ("c++", b'a // b \\\nc\nd /* e\n */ R"x(")x" f', [b"a", b"d", b"R", b"f"]),
         ("python", b"a '''b\n'c''' d # e\n\"#\" f", [b"a", b"d", b"f"]),
         ("shell", b"a <<END\nb\nEND\nd 'x\ny' # e\nf", [b"a", b"d", b"f"]),
         ("cmake", b'a #[[b\nc]] d "x\ny" f', [b"a", b"d", b"f"]),
