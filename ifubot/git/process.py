@@ -52,6 +52,7 @@ class Git(Struct, frozen=True):
                 istream=subprocess.PIPE if stdin else None,
                 env={"GIT_NO_REPLACE_OBJECTS": "1", "GIT_LITERAL_PATHSPECS": "1", **self.env},
                 as_process=True,
+                allow_unsafe_options=True,  # we pass --template and --pathspec-from-file, never a user's option
             )
         except git.GitCommandNotFound:
             raise InputError("git was not found. Install git 2.39 or newer and put it on PATH.") from None
