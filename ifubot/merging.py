@@ -17,7 +17,7 @@ from ifubot.trailers import quote, with_trailers
 def merge_sides(plan: Plan, start: str) -> Merge:
     """Merge upstream into `start`: the fork's tip, or a child of it with patches lifted. The tip is the parent."""
     sides, repo = plan.sides, plan.sides.repo
-    raw = merge_tree(repo, start, sides.upstream, sides.base if len(sides.bases) == 1 else None)
+    raw = merge_tree(repo, start, sides.upstream, *sides.bases)
     found = read_conflicts(repo, raw, {"fork": start, "upstream": sides.upstream})
     found = [conflict for conflict in found if plan.only is None or conflict.path in plan.only or not conflict.parts]
     conflicts = settle(gather_cases(sides, plan.policy, found, plan.branch), plan.policy)

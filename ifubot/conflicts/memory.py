@@ -89,7 +89,7 @@ def _settled(repo: Repository, source: _Source, paths: set[str]) -> Iterator[tup
     by_people = any(_is_persons(commit) for written in versions.values() for _, commit in written)
     if not (by_people and (bases := repo.merge_bases(fork, upstream))):
         return
-    raw = merge_tree(repo, fork, upstream, None if bases[1:] else bases[0])
+    raw = merge_tree(repo, fork, upstream, *bases)
     for conflict in read_conflicts(repo, raw, {"fork": fork, "upstream": upstream}):
         answers = _answers(conflict.parts, versions.get(conflict.path, ()), source.sequel.is_branch)
         keys = [(hunk.base, hunk.fork, hunk.upstream) for hunk in conflict.hunks]

@@ -24,8 +24,9 @@ class RawMerge(Struct, frozen=True):
     notices: list[Notice]
 
 
-def merge_tree(repo: Repository, first: str, second: str, base: str | None = None) -> RawMerge:
-    """Merge two full commit ids, from their own merge bases or from the commit `base`."""
+def merge_tree(repo: Repository, first: str, second: str, *bases: str) -> RawMerge:
+    """Merge two full commit ids from the base that is given. With none or several, git finds their own."""
+    base = bases[0] if len(bases) == 1 else None
     if repo.fetch_missing:
         _prefetch(repo, first, second, [base] if base else repo.merge_bases(first, second))
     git = repo.git

@@ -43,8 +43,7 @@ class Redone(Struct, frozen=True):
 def reopen(repo: Repository, past: Past, seen: set[Identity]) -> Opened:
     """A conflict counts if a person settled it and it is not in `seen`, to which it is then added."""
     sides = Sides(repo, past.branch.fork, past.branch.upstream, blind=True)
-    bases = repo.merge_bases(sides.fork, sides.upstream)
-    raw = merge_tree(repo, sides.fork, sides.upstream, bases[0] if len(bases) == 1 else None)
+    raw = merge_tree(repo, sides.fork, sides.upstream, *repo.merge_bases(sides.fork, sides.upstream))
     conflicts = read_conflicts(repo, raw, {"fork": sides.fork, "upstream": sides.upstream})
     committed = read_committed(repo, past, conflicts)
     counted = [c for c in conflicts if c.path in committed and identity(c) not in seen]
