@@ -18,7 +18,7 @@ from ifubot.policy.schema import Companion
 from ifubot.review import Merged
 from ifubot.text.diff import word_runs
 from ifubot.text.languages import language_of
-from ifubot.text.prose import prose
+from ifubot.text.prose import blanked, prose
 
 _PINS = "related_commits"
 
@@ -86,7 +86,7 @@ def risks(repo: Repository, commit: str, shifts: Sequence[Shift]) -> list[Risk]:
 def _risk(path: str, content: bytes, by_word: Mapping[bytes, list[Shift]]) -> Risk | None:
     if by_word.keys().isdisjoint(word_runs(content)):
         return None
-    code = prose("c++").sub(lambda found: b" " if found[0].startswith(b"/") else found[0], content)
+    code = blanked(content, prose("c++"), b"/")
     words = set(word_runs(code))
     candidates = [shift for word in words & by_word.keys() for shift in by_word[word]]
     if not (used := [shift for shift in candidates if _spelled(shift.key, code, words)]):

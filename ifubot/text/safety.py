@@ -1,5 +1,6 @@
 """Keep copied text inert, and secrets out of it."""
 
+import html
 import os
 import re
 
@@ -20,8 +21,8 @@ def printable(text: str) -> str:
 
 
 def escape(text: str) -> str:
-    """As text in HTML. `html.escape` does the same, but its module takes longer to load than a report's escaping."""
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    """As text in HTML, outside an attribute."""
+    return html.escape(text, quote=False)
 
 
 def for_terminal(text: str) -> str:
